@@ -1,0 +1,20 @@
+"""Which devices JAX sees."""
+
+import os
+
+
+def use_every_core() -> None:
+    """Give JAX one CPU device for each core, unless the user chose a number.
+
+    For entry points only: it changes the process, and must run before JAX is imported.
+    """
+    if "xla_force_host_platform_device_count" in os.environ.get("XLA_FLAGS", ""):
+        return
+    os.environ.setdefault("JAX_NUM_CPU_DEVICES", str(core_count()))
+
+
+def core_count() -> int:
+    """The cores that this process may run on."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

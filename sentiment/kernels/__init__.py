@@ -1,0 +1,1 @@
+"""Kernels between texts given as token ids."""

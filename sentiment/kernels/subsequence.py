@@ -1,0 +1,144 @@
+"""The gappy word-subsequence kernel: checks its arguments, then picks an implementation."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import jax
+import jax.custom_batching
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+from jax.sharding import Mesh, PartitionSpec
+from jax.typing import ArrayLike
+from jaxtyping import Array, Float
+
+from sentiment.errors import SentimentError
+from sentiment.kernels import dense, sparse
+from sentiment.kernels.base import Parameters, without_gaps
+
+
+def gram(
+    a: ArrayLike,
+    b: ArrayLike,
+    decay: float | Array = 0.8,
+    weights: Sequence[float | Array] | ArrayLike = (1, 2, 4, 8),
+    normalize: bool = False,
+) -> Float[Array, "n m"]:
+    """The subsequence kernel between every text of `a` and every text of `b`.
+
+    K_k(s, t) sums decay^(span in s + span in t) over every pair of occurrences of a common
+    subsequence of k words, and K = sum of weights[k - 1] K_k.
+
+    The function is pure and already compiled. Called directly, it uses all local devices. Under
+    `jax.jit`, `jax.vmap` or `jax.grad` it runs wherever the caller's computation does.
+
+    Args:
+        a: int32 token ids, [n, time]. 0 is padding, wherever it stands.
+        b: the same, [m, time]. Its width may differ.
+        decay: the penalty for each word of a span, in (0, 1]. Differentiable.
+        weights: one for each order, from order 1; none negative. Differentiable.
+        normalize: whether to divide by sqrt(K(s, s) K(t, t)), with 0 where that is 0.
+
+    Returns:
+        float32 [n, m].
+    """
+    a, b = _checked_tokens(a, "a"), _checked_tokens(b, "b")
+    parameters = Parameters(*_checked_decay(decay), _checked_weights(weights))
+    if a.size == 0 or b.size == 0:
+        return jnp.zeros((len(a), len(b)), jnp.float32)
+    if jax.local_device_count() == 1 or _is_traced(a, b, parameters):
+        return _on_one_device(a, b, parameters, bool(normalize))
+    return _on_all_devices(np.asarray(a), np.asarray(b), parameters, bool(normalize))
+
+
+@partial(jax.jit, static_argnums=3)
+def _on_one_device(a: Array, b: Array, parameters: Parameters, normalize: bool) -> Array:
+    return _by_platform(without_gaps(a), without_gaps(b), parameters, normalize)
+
+
+@partial(jax.custom_jvp, nondiff_argnums=(3,))
+def _by_platform(a: Array, b: Array, parameters: Parameters, normalize: bool) -> Array:
+    return lax.platform_dependent(
+        a,
+        b,
+        parameters,
+        # In lockstep, finished pairs would run the sparse form's loops on garbage, without end.
+        cpu=jax.custom_batching.sequential_vmap(lambda a, b, p: sparse.gram(a, b, p, normalize)),
+        default=partial(dense.gram, normalize=normalize),
+    )
+
+
+@_by_platform.defjvp
+def _dense_derivative(normalize: bool, primals: tuple, tangents: tuple) -> tuple[Array, Array]:
+    """The sparse form's loops have no reverse-mode derivative, so gradients use the dense form."""
+    a, b, parameters = primals
+    return jax.jvp(lambda p: dense.gram(a, b, p, normalize), (parameters,), (tangents[2],))
+
+
+def _on_all_devices(a: np.ndarray, b: np.ndarray, parameters: Parameters, normalize: bool) -> Array:
+    """Deal the texts of the longer side to the devices in order of length, for an even load."""
+    devices = tuple(jax.local_devices())
+    axis = int(len(b) > len(a))
+    texts = (a, b)[axis]
+    padded = np.pad(texts, ((0, -len(texts) % len(devices)), (0, 0)))
+    rounds = np.argsort(np.count_nonzero(padded, axis=1), kind="stable").reshape(-1, len(devices))
+    rounds[1::2] = rounds[1::2, ::-1]
+    order = rounds.T.ravel()
+    a, b = (a, padded[order]) if axis else (padded[order], b)
+    values = _sharded(a, b, jax.device_get(parameters), normalize, devices, axis)
+    return jnp.asarray(np.asarray(values).take(np.argsort(order)[: len(texts)], axis))
+
+
+@partial(jax.jit, static_argnums=(3, 4, 5))
+def _sharded(
+    a: Array, b: Array, parameters: Parameters, normalize: bool, devices: tuple, axis: int
+) -> Array:
+    whole, split = PartitionSpec(), PartitionSpec("texts")
+    return jax.shard_map(
+        lambda a, b, parameters: _on_one_device(a, b, parameters, normalize),
+        mesh=Mesh(devices, ("texts",)),
+        in_specs=(whole, split, whole) if axis else (split, whole, whole),
+        out_specs=PartitionSpec(None, "texts") if axis else split,
+        check_vma=False,
+    )(a, b, parameters)
+
+
+def _is_traced(*values: object) -> bool:
+    """Whether a JAX transformation is at work. Constants under `jax.jit` count as traced too."""
+    probe = jnp.zeros(())
+    return any(isinstance(x, jax.core.Tracer) for x in jax.tree.leaves((values, probe)))
+
+
+def _checked_tokens(tokens: ArrayLike, name: str) -> Array | np.ndarray:
+    array = tokens if isinstance(tokens, jax.Array) else np.asarray(tokens)
+    if array.ndim != 2 or (array.size and not jnp.issubdtype(array.dtype, jnp.integer)):
+        raise SentimentError(
+            f"`{name}` must hold integer token ids of shape [texts, time], padded with 0; "
+            f"it is {array.dtype} of shape {list(array.shape)}."
+        )
+    narrow = array.astype(np.int32)
+    if isinstance(array, np.ndarray) and not np.array_equal(narrow, array):
+        raise SentimentError(f"The token ids in `{name}` must fit in int32. Renumber them.")
+    return narrow
+
+
+def _checked_decay(decay: float | Array) -> tuple[Any, Any]:
+    if np.ndim(decay) != 0:
+        raise SentimentError("`decay` must be a single number.")
+    if isinstance(decay, jax.core.Tracer):
+        return decay.astype(jnp.float32), np.float32(0)
+    rounded = np.float32(decay)
+    if not (rounded > 0 and float(decay) <= 1):
+        raise SentimentError(f"`decay` must be above 0 and at most 1; it is {decay}.")
+    return rounded, np.float32(float(decay) - float(rounded))
+
+
+def _checked_weights(weights: Sequence[float | Array] | ArrayLike) -> Any:
+    traced = any(isinstance(x, jax.core.Tracer) for x in jax.tree.leaves(weights))
+    array: Any = (jnp if traced else np).asarray(weights, np.float32)
+    if array.ndim != 1 or array.size == 0:
+        raise SentimentError("`weights` must list one number for each order, as in (1, 2, 4, 8).")
+    if not traced and not np.all(np.isfinite(array) & (array >= 0)):
+        raise SentimentError(f"`weights` must be finite and not negative; they are {weights}.")
+    return array

@@ -1,0 +1,175 @@
+"""Every setting, with its default and its legal values. docs/settings.md says what each does."""
+
+import dataclasses
+import difflib
+import math
+import typing
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from sentiment.errors import SentimentError
+
+_Section = TypeVar("_Section")
+
+
+def _setting(default: Any, legal: str, check: Callable[[Any], bool]) -> Any:
+    return field(default=default, metadata={"legal": legal, "check": check})
+
+
+def _between(default: float, low: float, high: float) -> Any:
+    return _setting(default, f"from {low} to {high}", lambda x: low <= x <= high)
+
+
+def _fraction(default: float) -> Any:
+    return _setting(default, "above 0 and at most 0.5", lambda x: 0 < x <= 0.5)
+
+
+def _one_of(*choices: str) -> Any:
+    return _setting(choices[0], f"one of {', '.join(choices)}", lambda x: x in choices)
+
+
+@dataclass(frozen=True)
+class Data:
+    path: str = ""
+    columns: str = ""
+    scale: str = ""
+    aspect_table: str = ""
+    split: str = _one_of("random", "last")
+    test_fraction: float = _fraction(0.1)
+    dev_fraction: float = _fraction(0.1)
+
+
+@dataclass(frozen=True)
+class Text:
+    min_count: int = _between(4, 1, 1_000_000)
+    max_words: int = _between(256, 1, 8192)
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str = _one_of("subsequence", "polynomial", "linear")
+    decay: float = _setting(0.8, "from 0.001 to 1", lambda x: 0.001 <= x <= 1)
+    weights: tuple[float, ...] = _setting(
+        (1.0, 2.0, 4.0, 8.0),
+        "1 to 16 numbers, none negative and not all 0",
+        lambda x: 1 <= len(x) <= 16 and min(x) >= 0 and max(x) > 0,
+    )
+    normalize: bool = False
+
+
+@dataclass(frozen=True)
+class Perceptron:
+    epochs: int = _between(5, 1, 10_000)
+    rule: str = _one_of("averaged", "voted")
+
+
+@dataclass(frozen=True)
+class Network:
+    cell: str = _one_of("lstm", "rnn")
+    bidirectional: bool = True
+    embedding_size: int = _between(100, 1, 4096)
+    hidden_size: int = _between(30, 1, 4096)
+
+
+@dataclass(frozen=True)
+class Descent:
+    epochs: int = _between(8, 1, 10_000)
+    batch_size: int = _between(32, 1, 65_536)
+    learning_rate: float = _setting(3e-3, "above 0", lambda x: x > 0)
+
+
+@dataclass(frozen=True)
+class Imbalance:
+    duplicate: bool = False
+    class_weights: tuple[float, ...] = _setting(
+        (1.0, 1.0, 1.0),
+        "three numbers above 0, for negative, neutral and positive",
+        lambda x: len(x) == 3 and min(x) > 0,
+    )
+    batches: str = _one_of("entropy", "uniform")
+    candidates: int = _between(5, 1, 1000)
+    replacement: bool = True
+
+
+@dataclass(frozen=True)
+class KernelSettings:
+    """A kernel perceptron that predicts stars, a two-class label or helpfulness."""
+
+    family: str = _one_of("kernel")
+    seed: int = _between(0, 0, 2**32 - 1)
+    target: str = _one_of("auto", "stars", "label", "helpful")
+    data: Data = Data()
+    text: Text = Text()
+    kernel: Kernel = Kernel()
+    train: Perceptron = Perceptron()
+
+
+@dataclass(frozen=True)
+class RecurrentSettings:
+    """A recurrent network that predicts sentiment for each aspect."""
+
+    family: str = _one_of("recurrent")
+    seed: int = _between(0, 0, 2**32 - 1)
+    unmentioned: str = _one_of("auto", "neutral")
+    data: Data = Data()
+    text: Text = Text(min_count=2, max_words=512)
+    model: Network = Network()
+    train: Descent = Descent()
+    imbalance: Imbalance = Imbalance()
+
+
+Settings = KernelSettings | RecurrentSettings
+_FAMILIES: dict[str, Settings] = {"kernel": KernelSettings(), "recurrent": RecurrentSettings()}
+
+
+def to_dict(settings: Settings) -> dict[str, Any]:
+    return dataclasses.asdict(settings)
+
+
+def from_dict(values: Mapping[str, Any]) -> Settings:
+    """Checked settings. What `values` leaves out keeps its default."""
+    if values.get("family") not in _FAMILIES:
+        raise SentimentError(f"config.family must be one of {', '.join(_FAMILIES)}.")
+    return _updated(_FAMILIES[values["family"]], values, "config")
+
+
+def flattened(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Nested settings by their dotted names."""
+    flat = {}
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            flat.update({f"{name}.{key}": x for key, x in flattened(value).items()})
+        else:
+            flat[name] = value
+    return flat
+
+
+def _updated(defaults: _Section, values: Mapping[str, Any], prefix: str) -> _Section:
+    fields = {f.name: f for f in dataclasses.fields(defaults)}  # type: ignore[arg-type]
+    changes = {}
+    for key, value in values.items():
+        name = f"{prefix}.{key}"
+        if key not in fields:
+            close = difflib.get_close_matches(key, fields, n=1) or fields
+            raise SentimentError(f"There is no setting {name}. Did you mean {', '.join(close)}?")
+        default = getattr(defaults, key)
+        if dataclasses.is_dataclass(default) and isinstance(value, Mapping):
+            changes[key] = _updated(default, value, name)
+            continue
+        changes[key] = _typed(value, fields[key].type, name)
+        rule = fields[key].metadata
+        if rule and not rule["check"](changes[key]):
+            raise SentimentError(f"{name} must be {rule['legal']}; it is {value!r}.")
+    return dataclasses.replace(defaults, **changes)  # type: ignore[type-var]
+
+
+def _typed(value: Any, kind: Any, name: str) -> Any:
+    if typing.get_origin(kind) is tuple and isinstance(value, tuple | list):
+        return tuple(_typed(item, float, name) for item in value)
+    if kind is float and type(value) in (int, float) and math.isfinite(value):
+        return float(value)
+    if kind is not float and type(value) is kind:
+        return value
+    wanted = {int: "a whole number", float: "a number", bool: "True or False", str: "text"}
+    raise SentimentError(f"{name} takes {wanted.get(kind, 'several values')}, not {value!r}.")
