@@ -1,0 +1,1 @@
+"""From users' files to reviews, and from reviews to token ids. Nothing here imports JAX."""

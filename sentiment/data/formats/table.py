@@ -1,0 +1,117 @@
+"""What every reader gives, a header and rows of text, and the common ways to build that."""
+
+import enum
+import json
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, repeat
+from typing import NamedTuple
+
+from sentiment.data import columns, limits
+
+HEADER_ROWS = 50  # how far down the header may stand
+
+
+class Rank(enum.IntEnum):
+    FOLDER = enum.auto()  # a folder with a layout of its own
+    FOLDER_OF_TEXTS = enum.auto()
+    BINARY = enum.auto()
+    MARKED_TEXT = enum.auto()  # text that shows its format at its start
+    DELIMITED = enum.auto()
+    PLAIN_TEXT = enum.auto()
+
+
+class Options(NamedTuple):
+    columns: columns.Overrides
+    aspect_table: str = ""
+    for_aspects: bool = False  # a corpus with labelled sentences then gives those as its rows
+
+
+class Broken(NamedTuple):
+    """A data row whose cells cannot be told apart."""
+
+    reason: str
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Iterator[Sequence[str] | Broken]  # each as long as the header
+
+
+def as_text(value: object) -> str:
+    """A typed value as a CSV file would hold it."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return json.dumps(value, default=str) if isinstance(value, list) else str(value)
+
+
+def from_records(records: Callable[[], Iterable[Mapping[str, object] | Broken]]) -> Table:
+    """It reads `records` twice, since a field may first appear in the last of them."""
+    header: dict[str, None] = {}
+    for record in records():
+        if not isinstance(record, Broken):
+            header.update(dict.fromkeys(record))
+            limits.check(len(header), limits.COLUMNS, "The number of fields", "columns")
+    rows = (
+        record if isinstance(record, Broken) else [as_text(record.get(name)) for name in header]
+        for record in records()
+    )
+    return Table(list(header) or ["text"], rows)
+
+
+def header_position(rows: Sequence[Sequence[str]], overrides: columns.Overrides) -> int:
+    """Which of a sheet's first rows is its header: titles and empty rows may stand above it."""
+    scores = [columns.header_score(row, overrides) for row in rows]
+    if any(names_text or known > 1 for names_text, known, _ in scores):
+        return scores.index(max(scores))
+    widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    return widths.index(max(widths))
+
+
+def from_grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    """The rows below a header. Empty ones are data only between the rows of a single column."""
+
+    def data_rows() -> Iterator[Sequence[str] | Broken]:
+        empty = 0
+        for row in rows:
+            if not any(map(str.strip, row)):
+                empty += len(header) == 1
+                continue
+            yield from repeat([""], empty)
+            empty = 0
+            if any(map(str.strip, row[len(header) :])):
+                yield Broken("with more cells than the header")
+            elif len(header) > 1 and row == header:
+                yield Broken("repeating the header")
+            else:
+                yield [*row[: len(header)], *[""] * (len(header) - len(row))]
+
+    return Table(header, data_rows())
+
+
+def with_column(table: Table, value: str, name: str) -> Table:
+    """A constant column more, unless the table has its own."""
+    if name in map(columns.key, table.header):
+        return table
+    rows = (row if isinstance(row, Broken) else [*row, value] for row in table.rows)
+    return Table([*table.header, name], rows)
+
+
+def joined(tables: Sequence[Table]) -> Table:
+    """One table after another, under all their columns."""
+    if len(tables) == 1:
+        return tables[0]
+    names = {columns.key(name): name for table in tables for name in table.header}
+
+    def widened(table: Table) -> Iterator[Sequence[str] | Broken]:
+        own = {columns.key(name): i for i, name in enumerate(table.header)}
+        for row in table.rows:
+            yield (
+                row if isinstance(row, Broken) else [row[own[x]] if x in own else "" for x in names]
+            )
+
+    return Table(list(names.values()), chain.from_iterable(map(widened, tables)))

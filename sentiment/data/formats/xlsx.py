@@ -1,0 +1,75 @@
+"""Excel workbooks: every visible sheet that has a text column."""
+
+import warnings
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from sentiment.data import columns, limits
+from sentiment.data.formats.table import (
+    HEADER_ROWS,
+    Options,
+    Rank,
+    Table,
+    as_text,
+    from_grid,
+    header_position,
+    joined,
+)
+from sentiment.data.source import Source
+from sentiment.errors import SentimentError
+from sentiment.progress import log
+
+RANK = Rank.BINARY
+_OLD_OR_LOCKED = b"\xd0\xcf\x11\xe0"
+_EXCEL_ROWS = 2**20
+
+
+def matches(source: Source, options: Options) -> bool:
+    return source.magic.startswith((b"PK\x03\x04", _OLD_OR_LOCKED))
+
+
+def read(source: Source, options: Options) -> Table:
+    if source.magic.startswith(_OLD_OR_LOCKED):
+        raise SentimentError(f"{source} is an XLS file, or has a password. Save it as XLSX or CSV.")
+    tables = {}
+    for title, rows in _sheets(source).items():
+        if any(any(map(str.strip, row)) for row in rows):
+            position = header_position(rows[:HEADER_ROWS], options.columns)
+            tables[title] = from_grid(rows[position], rows[position + 1 :])
+    if not tables:
+        raise SentimentError(f"{source} is empty. Export the reviews again.")
+    useful = [x for x in tables if columns.header_score(tables[x].header, options.columns)[0]]
+    if len(tables) > 1 and useful:
+        log.info("Sheets with reviews: %s.", ", ".join(useful))
+    return joined([tables[title] for title in useful or list(tables)[:1]])
+
+
+def _sheets(source: Source) -> dict[str, list[list[str]]]:
+    import openpyxl  # slow to import
+
+    with source.archive(), source.binary() as stream, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # they are about styles
+        try:
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            return {sheet.title: list(_rows(sheet)) for sheet in visible}
+        except SentimentError:
+            raise
+        except Exception as error:  # openpyxl has no error type of its own
+            raise SentimentError(
+                f"Cannot read {source} as a workbook ({type(error).__name__}). "
+                "Save it again as XLSX or CSV."
+            ) from None
+
+
+def _rows(sheet: Any) -> Iterator[list[str]]:
+    from openpyxl.utils.escape import unescape
+
+    sheet.reset_dimensions()  # some programs state a size that leaves rows out
+    for number, row in enumerate(islice(sheet.iter_rows(values_only=True), _EXCEL_ROWS + 1), 1):
+        limits.check(number, _EXCEL_ROWS, "A sheet", "rows")
+        cells = [unescape(as_text(value)) for value in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        yield cells

@@ -1,0 +1,77 @@
+"""From a review as it was written to its words and sentences."""
+
+import html
+import re
+import unicodedata
+
+import sentencex
+
+# Only real tags, so that "<3" and "price < value > hype" stay.
+_BLOCK_TAGS = "br|p|div|li|ul|ol|hr|h[1-6]|tr|td|table|blockquote"
+_INLINE_TAGS = "a|b|i|u|s|em|strong|span|font|img|input|video|small|big|sub|sup|mark|code"
+_ATTRIBUTES = r"(?:\s[^<>=]{0,50}=[^<>]{0,2000})?\s{0,9}/?>"
+_BLOCK_TAG = re.compile(rf"</?(?:{_BLOCK_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
+_INLINE_TAG = re.compile(rf"</?(?:{_INLINE_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
+# Entities must end in a semicolon: html.unescape alone turns "cheap&notbad" into "cheap¬bad".
+_ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z]\w{1,31};)")
+_APOSTROPHE = re.compile("[’‘ʼ´`′＇]")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufeff]")
+# The last four are emoji or marks that would otherwise fold into letters.
+_NOT_WRITING = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff\ufe0f™℠ℹⓂ]")
+_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+
+_RATING = (
+    r"(?:(?:rated )?\d(?:[.,]\d)? ?(?:out of|von|sur|su|de|/) ?5 "
+    r"(?:stars?|sternen|étoiles|stelle|estrellas)\b|5つ星のうち ?\d(?:\.\d)?)"
+)
+_STARS = r"(?:(?:one|two|three|four|five|[1-5](?:\.0)?)[ -]?stars?|[1-5] ?(?:/|out of) ?5)"
+# Shops put the rating in front of the title, or make it the title.
+_RESTATED_RATING = re.compile(
+    rf"\s*(?:{_RATING}[\s.:!-]*)?(?:{_STARS} ?(?:[.!]+(?:\s|$)|\n|$))?", re.IGNORECASE
+)
+_PAGE_START = "The media could not be loaded."
+_PAGE_END = "Read more"
+
+
+def clean(text: str) -> str:
+    """The text without markup, with one kind of apostrophe and of line break."""
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape("&" + entity[1]), text)
+    if "<" in text:
+        text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n", text))
+    if not (text.isascii() and text.isprintable()) or "`" in text:
+        text = _NOT_WRITING.sub(" ", _INVISIBLE.sub("", _APOSTROPHE.sub("'", text)))
+        text = "\n".join(unicodedata.normalize("NFKC", text).splitlines())
+    return text.strip()
+
+
+def title(summary: str) -> str:
+    """A cleaned title, without the rating that would give the label away."""
+    return _RESTATED_RATING.sub("", clean(summary), count=1).strip()
+
+
+def body(text: str) -> str:
+    """A cleaned review, without what a shop's page puts around it."""
+    text = clean(text).removeprefix(_PAGE_START).lstrip()
+    before = text.removesuffix(_PAGE_END)
+    # "Read more" may also be the reviewer's own words, which then continue a sentence.
+    if before.rstrip(" ").endswith((".", "!", "?", "\n")):
+        text = before.rstrip()
+    return _RESTATED_RATING.sub("", text, count=1).strip() or text
+
+
+def whole(summary: str, text: str) -> str:
+    """What a model reads: the title, then the body. It is empty where the body is."""
+    text = body(text)
+    return f"{title(summary)}\n{text}".strip() if text else ""
+
+
+def words(cleaned: str) -> list[str]:
+    """Lower-case runs of letters and digits. Apostrophes stay inside words."""
+    return _WORD.findall(cleaned.lower())
+
+
+def sentences(cleaned: str) -> list[str]:
+    """The sentences that hold a word. A line break ends one."""
+    found = (part for line in cleaned.split("\n") for part in sentencex.segment("en", line))
+    return [sentence.strip() for sentence in found if _WORD.search(sentence)]

@@ -1,0 +1,52 @@
+"""Words to token ids. 0 is padding and 1 is any word that the vocabulary lacks."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
+
+import numpy as np
+from jaxtyping import Int
+
+from sentiment.data import text
+from sentiment.errors import SentimentError
+
+UNKNOWN = 1
+_FIRST_WORD = 2
+
+
+class Vocabulary:
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = list(words)
+        self._ids = {word: i for i, word in enumerate(words, _FIRST_WORD)}
+
+    @classmethod
+    def count(cls, texts: Iterable[Sequence[str]], min_count: int) -> "Vocabulary":
+        """The words seen at least `min_count` times, commonest first."""
+        counts = Counter(chain.from_iterable(texts))
+        words = sorted((-count, word) for word, count in counts.items() if count >= min_count)
+        if not words:
+            raise SentimentError(
+                f"No word occurs {min_count} times in the training reviews. "
+                "Use more reviews, or lower --config.text.min_count."
+            )
+        return cls([word for _, word in words])
+
+    @property
+    def size(self) -> int:
+        """One more than the highest id."""
+        return len(self.words) + _FIRST_WORD
+
+    def ids(self, words: Sequence[str]) -> Int[np.ndarray, " time"]:
+        return np.fromiter(map(self._ids.get, words, repeat(UNKNOWN)), np.int32, len(words))
+
+    def text_ids(self, cleaned: str) -> Int[np.ndarray, " time"]:
+        """At least one id: a network given no words would return what it read before them."""
+        return self.ids(text.words(cleaned) or [""])
+
+    def known_ids(self, texts: Iterable[Sequence[str]], width: int) -> Int[np.ndarray, "n width"]:
+        """Each text without its unknown words, then cut or padded to `width`."""
+        kept = [ids[ids != UNKNOWN][:width] for ids in map(self.ids, texts)]
+        padded = np.zeros((len(kept), width), np.int32)
+        for row, ids in zip(padded, kept, strict=True):
+            row[: len(ids)] = ids
+        return padded
