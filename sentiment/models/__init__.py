@@ -1,0 +1,1 @@
+"""Models as functions of arrays. They know nothing of text or files."""

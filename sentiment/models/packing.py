@@ -1,0 +1,46 @@
+"""Lays a batch of texts end to end in a few lanes, so that little of it is padding."""
+
+import heapq
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Bool, Int
+
+_TEXTS_PER_LANE = 4
+_SHORTEST = 64
+
+
+class Packed(NamedTuple):
+    tokens: Int[np.ndarray, "time lanes"]
+    starts: Bool[np.ndarray, "time lanes"]  # a text's first word, where a forward state resets
+    ends: Bool[np.ndarray, "time lanes"]  # its last word, where a backward state resets
+    lane: Int[np.ndarray, " batch"]  # for each text: its lane,
+    first: Int[np.ndarray, " batch"]  # the time of its first word,
+    last: Int[np.ndarray, " batch"]  # and of its last
+
+
+def pack(texts: Sequence[np.ndarray], batch_size: int) -> Packed:
+    """At most `batch_size` texts, none of them empty. Spare places repeat the first cell."""
+    lanes = -(-batch_size // _TEXTS_PER_LANE)
+    lane, first, last = np.zeros((3, batch_size), np.int32)
+    filled = [(0, i) for i in range(lanes)]
+    # The longest text goes to the emptiest lane, which leaves the lanes nearly level.
+    for i in sorted(range(len(texts)), key=lambda i: -len(texts[i])):
+        time, emptiest = filled[0]
+        lane[i], first[i], last[i] = emptiest, time, time + len(texts[i]) - 1
+        heapq.heapreplace(filled, (time + len(texts[i]), emptiest))
+
+    tokens = np.zeros((_bucket(max(filled)[0]), lanes), np.int32)
+    for i, text in enumerate(texts):
+        tokens[first[i] : last[i] + 1, lane[i]] = text
+    starts, ends = np.zeros((2, *tokens.shape), bool)
+    used = slice(len(texts))
+    starts[first[used], lane[used]] = ends[last[used], lane[used]] = True
+    return Packed(tokens, starts, ends, lane, first, last)
+
+
+def _bucket(time: int) -> int:
+    """The next of 64, 96, 128, 192, 256, ...: few shapes, and so few compilations."""
+    power = max(_SHORTEST, 1 << (time - 1).bit_length())
+    return power * 3 // 4 if power > _SHORTEST and time <= power * 3 // 4 else power

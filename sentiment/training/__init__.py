@@ -1,0 +1,1 @@
+"""Batch iterators, losses and training loops, each with explicit state."""
