@@ -1,0 +1,1 @@
+"""The commands. Each parses its flags and makes one call into `sentiment`."""

@@ -1,0 +1,53 @@
+"""Time the kernel beside strkernels, and a BLSTM epoch beside PyTorch, where those are installed.
+
+python -m experiments.benchmark [--data=FILE] [--aspect_data=FILE] [--only=kernel]
+"""
+
+import platform
+
+from absl import flags
+
+from experiments import cli
+from sentiment import devices
+from sentiment.errors import SentimentError
+from sentiment.settings import Data
+
+_PARTS = ("kernel", "blstm", "reading")
+
+FLAGS = flags.FlagValues()
+flags.DEFINE_string("data", "", "Reviews. Default: the embedded sample.", FLAGS)
+flags.DEFINE_string("aspect_data", "", "Texts with aspect labels. Default: the sample.", FLAGS)
+flags.DEFINE_list("only", ",".join(_PARTS), "The parts to run.", FLAGS)
+flags.DEFINE_integer("rounds", 5, "How often to time each rival.", 1, flag_values=FLAGS)
+cli.define_reading_flags(FLAGS)
+
+
+def main(arguments: list[str]) -> None:
+    cli.parse(FLAGS, arguments)
+    if not FLAGS.only or set(FLAGS.only) - set(_PARTS):
+        raise SentimentError(f"--only takes some of {', '.join(_PARTS)}.")
+
+    import jax
+
+    from sentiment.benchmarks import kernel, reading, recurrent
+    from sentiment.data.reading import read_reviews
+
+    texts = [review.whole for review in read_reviews(cli.data_settings(FLAGS)).reviews]
+    parts = {
+        "kernel": lambda: kernel.lines(texts, FLAGS.rounds),
+        "blstm": lambda: recurrent.lines(
+            read_reviews(Data(FLAGS.aspect_data), "aspects"), FLAGS.rounds
+        ),
+        "reading": lambda: reading.lines(texts, FLAGS.rounds),
+    }
+    print(
+        f"jax {jax.__version__} on Python {platform.python_version()}, {devices.core_count()} "
+        f"cores, {jax.local_device_count()} x {jax.devices()[0].device_kind}"
+    )
+    for name in FLAGS.only:
+        for line in parts[name]():
+            print(line, flush=True)
+
+
+if __name__ == "__main__":
+    cli.run(main, FLAGS, __doc__)

@@ -1,0 +1,58 @@
+"""Print one JSON line for each review, in order.
+
+python -m experiments.predict --workdir=DIR (--data=FILE | --text=TEXT) [--out=FILE]
+"""
+
+import contextlib
+import json
+import sys
+from pathlib import Path
+
+from absl import flags
+
+from experiments import cli
+from sentiment import output
+from sentiment.errors import SentimentError
+from sentiment.progress import Progress
+
+FLAGS = flags.FlagValues()
+flags.DEFINE_string("workdir", None, "The work directory of a finished run.", FLAGS)
+flags.DEFINE_string("data", None, "A file of reviews.", FLAGS)
+flags.DEFINE_multi_string("text", None, "One review. It may be given several times.", FLAGS)
+flags.DEFINE_string("out", None, "A file for the JSON lines. Default: standard output.", FLAGS)
+cli.define_reading_flags(FLAGS)
+
+
+def main(arguments: list[str]) -> None:
+    cli.parse(FLAGS, arguments, required=["workdir"])
+    if bool(FLAGS.data) == bool(FLAGS.text):
+        raise SentimentError('Give either --data=FILE or --text="A review".')
+    if FLAGS.out:
+        _check_safe_to_replace(Path(FLAGS.out))
+
+    from sentiment.data.reading import stream_texts
+    from sentiment.runs import api
+
+    run = api.open_run(FLAGS.workdir)
+    reviews = (
+        stream_texts(cli.data_settings(FLAGS), run.settings.data.columns)
+        if FLAGS.data
+        else [("", text) for text in FLAGS.text]
+    )
+    progress = Progress("Predicting", "rows")
+    out = output.written_whole(Path(FLAGS.out)) if FLAGS.out else contextlib.nullcontext(sys.stdout)
+    with out as stream:
+        for row, prediction in enumerate(run.model.stream(reviews)):
+            print(json.dumps({"row": row, **prediction}), file=stream)
+            progress.reach(row + 1)
+
+
+def _check_safe_to_replace(out: Path) -> None:
+    run = Path(FLAGS.workdir)
+    for kept in filter(None, (FLAGS.data, run / "model", run / "metrics.json")):
+        if out.resolve().is_relative_to(Path(kept).resolve()):
+            raise SentimentError(f"--out would write over {kept}. Choose another file.")
+
+
+if __name__ == "__main__":
+    cli.run(main, FLAGS, __doc__)

@@ -1,0 +1,1 @@
+"""Models that give a text a sentiment for each aspect."""

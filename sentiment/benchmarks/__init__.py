@@ -1,0 +1,1 @@
+"""Speed beside other implementations, as ratios measured in one run."""

@@ -1,0 +1,1 @@
+"""Runs: training into a work directory, resuming, evaluating and loading."""
