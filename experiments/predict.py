@@ -5,6 +5,7 @@ python -m experiments.predict --workdir=DIR (--data=FILE | --text=TEXT) [--out=F
 
 import contextlib
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -20,6 +21,12 @@ flags.DEFINE_string("workdir", None, "The work directory of a finished run.", FL
 flags.DEFINE_string("data", None, "A file of reviews.", FLAGS)
 flags.DEFINE_multi_string("text", None, "One review. It may be given several times.", FLAGS)
 flags.DEFINE_string("out", None, "A file for the JSON lines. Default: standard output.", FLAGS)
+flags.DEFINE_bool(
+    "explain",
+    False,
+    "Add each word's share of a kernel model's score; coloured in a terminal.",
+    FLAGS,
+)
 cli.define_reading_flags(FLAGS)
 
 
@@ -31,19 +38,26 @@ def main(arguments: list[str]) -> None:
         _check_safe_to_replace(Path(FLAGS.out))
 
     from sentiment.data.reading import stream_texts
+    from sentiment.interface import as_reviews
     from sentiment.runs import api
 
     run = api.open_run(FLAGS.workdir)
     reviews = (
         stream_texts(cli.data_settings(FLAGS), run.settings.data.columns)
         if FLAGS.data
-        else [("", text) for text in FLAGS.text]
+        else as_reviews(FLAGS.text)
     )
     progress = Progress("Predicting", "rows")
     out = output.written_whole(Path(FLAGS.out)) if FLAGS.out else contextlib.nullcontext(sys.stdout)
     with out as stream:
-        for row, prediction in enumerate(run.model.stream(reviews)):
-            print(json.dumps({"row": row, **prediction}), file=stream)
+        in_colour = FLAGS.explain and stream.isatty() and not os.environ.get("NO_COLOR")
+        for row, prediction in enumerate(run.model.stream(reviews, FLAGS.explain)):
+            line = (
+                output.coloured(row, prediction)
+                if in_colour
+                else json.dumps({"row": row, **prediction})
+            )
+            print(line, file=stream)
             progress.reach(row + 1)
 
 

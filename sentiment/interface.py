@@ -7,8 +7,9 @@ from itertools import islice
 from typing import Any, ClassVar, Protocol
 
 from sentiment.checkpoint import Arrays, Saved
-from sentiment.data import limits, text
+from sentiment.data import limits
 from sentiment.data.review import Review
+from sentiment.data.text import Cleaned
 from sentiment.errors import SentimentError
 
 Prediction = dict[str, Any]
@@ -27,27 +28,42 @@ class Model(abc.ABC):
         """What `read_reviews` must find in a file for the model to be measured on it."""
 
     def predict(
-        self, texts: Iterable[str | None], summaries: Iterable[str | None] | None = None
+        self,
+        texts: Iterable[str | None],
+        summaries: Iterable[str | None] | None = None,
+        descriptions: Iterable[str | None] | None = None,
+        explain: bool = False,
     ) -> list[Prediction]:
         """One prediction for each text, in order. That of a blank text has None for its values.
 
         Args:
             texts: the reviews. None and NaN count as blank.
             summaries: their titles, if they have any.
+            descriptions: their products' descriptions, for a model that uses them.
+            explain: whether to add each word's share of a kernel model's score.
         """
-        return list(self.stream(paired(texts, summaries)))
+        return list(self.stream(as_reviews(texts, summaries, descriptions), explain))
 
-    def stream(self, reviews: Iterable[tuple[str, str]]) -> Iterator[Prediction]:
-        """The same for (summary, text) pairs, holding only a few at a time."""
+    def stream(self, reviews: Iterable[Review], explain: bool = False) -> Iterator[Prediction]:
+        """The same, holding only a few reviews at a time."""
         upcoming = iter(reviews)
-        while some := [text.whole(*review) for review in islice(upcoming, _TEXTS_AT_ONCE)]:
-            present = [x for x in some if x]
+        while some := [review.cleaned for review in islice(upcoming, _TEXTS_AT_ONCE)]:
+            present = [review for review in some if review.body]
             answers = iter(self.answer(present) if present else ())
-            yield from (next(answers) if x else self.no_answer() for x in some)
+            for review in some:
+                prediction = next(answers) if review.body else self.no_answer()
+                if explain:
+                    prediction["explanation"] = self.explanation(review) if review.body else None
+                yield prediction
+
+    def explanation(self, review: Cleaned) -> Prediction:
+        raise SentimentError(
+            "Only kernel models explain their scores. Try configs/kernel_tuned.py."
+        )
 
     @abc.abstractmethod
-    def answer(self, texts: Sequence[str]) -> list[Prediction]:
-        """The predictions for cleaned texts, none of them blank."""
+    def answer(self, reviews: Sequence[Cleaned]) -> list[Prediction]:
+        """The predictions for reviews that are not blank."""
 
     @abc.abstractmethod
     def no_answer(self) -> Prediction: ...
@@ -83,15 +99,22 @@ def fit(fitting: Fitting) -> Model:
     return fitting.finish(state)
 
 
-def paired(
-    texts: Iterable[str | None], summaries: Iterable[str | None] | None
-) -> list[tuple[str, str]]:
-    """Checked (summary, text) pairs from a caller's lists."""
+def as_reviews(
+    texts: Iterable[str | None],
+    summaries: Iterable[str | None] | None = None,
+    descriptions: Iterable[str | None] | None = None,
+) -> list[Review]:
+    """Reviews from a caller's lists, which are checked."""
     bodies = _strings(texts, "texts")
-    titles = [""] * len(bodies) if summaries is None else _strings(summaries, "summaries")
-    if len(titles) != len(bodies):
-        raise SentimentError(f"There are {len(bodies)} texts and {len(titles)} summaries.")
-    return list(zip(titles, bodies, strict=True))
+
+    def beside(values: Iterable[str | None] | None, name: str) -> list[str]:
+        strings = [""] * len(bodies) if values is None else _strings(values, name)
+        if len(strings) != len(bodies):
+            raise SentimentError(f"There are {len(bodies)} texts and {len(strings)} {name}.")
+        return strings
+
+    titles, products = beside(summaries, "summaries"), beside(descriptions, "descriptions")
+    return [Review(i, x, titles[i], description=products[i]) for i, x in enumerate(bodies)]
 
 
 def _strings(values: Iterable[object], name: str) -> list[str]:

@@ -1,6 +1,8 @@
 """Results for people: tables in a terminal, and files that appear whole or not at all."""
 
 import contextlib
+import json
+import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -20,8 +22,32 @@ def table(rows: Sequence[Sequence[str]]) -> str:
 
 def metrics_table(metrics: Mapping[str, Any]) -> str:
     header = [f"Test split ({metrics['reviews']:,} texts)", "Model", "Majority"]
-    rows = [[x, f"{y:.3f}", f"{metrics['majority'][x]:.3f}"] for x, y in metrics["test"].items()]
-    return table([header, *rows])
+    pairs = {name: (value, metrics["majority"][name]) for name, value in metrics["test"].items()}
+    if errors := metrics.get("mean_star_error"):
+        pairs["mean_star_error"] = errors["test"], errors["majority"]
+    return table([header, *([name, f"{x:.3f}", f"{y:.3f}"] for name, (x, y) in pairs.items())])
+
+
+def coloured(row: int, prediction: Mapping[str, Any]) -> str:
+    """An explained prediction for a terminal: green words raise the score, and red lower it."""
+    values = (f"{name} {json.dumps(x)}" for name, x in prediction.items() if name != "explanation")
+    lines = [f"Row {row}: {', '.join(values)}"]
+    if explanation := prediction["explanation"]:
+        largest = max((abs(x["share"]) for x in explanation["words"]), default=0) or 1
+        lines.append(
+            "  " + " ".join(_tinted(x["word"], x["share"] / largest) for x in explanation["words"])
+        )
+        for phrase in explanation["phrases"]:
+            tinted = _tinted(phrase["phrase"], math.copysign(0.5, phrase["share"]))
+            lines.append(f"  {phrase['share']:+10.3g}  {tinted}")
+        lines.append(f"  {explanation['bias']:+10.3g}  (bias)")
+    return "\n".join(lines)
+
+
+def _tinted(words: str, strength: float) -> str:
+    if abs(strength) < 0.1:
+        return words
+    return f"\x1b[{'1;' * (abs(strength) > 0.5)}{32 if strength > 0 else 31}m{words}\x1b[0m"
 
 
 @contextlib.contextmanager

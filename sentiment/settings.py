@@ -55,11 +55,28 @@ class Kernel:
         "1 to 16 numbers, none negative and not all 0",
         lambda x: 1 <= len(x) <= 16 and min(x) >= 0 and max(x) > 0,
     )
-    normalize: bool = False
+    normalize: str = _one_of("none", "sum", "orders")
 
 
 @dataclass(frozen=True)
-class Perceptron:
+class Words:
+    contrast: float = _between(0.0, 0, 4)
+    repeats: float = _between(0.0, 0, 1)
+    summary: float = _between(1.0, 0, 100)
+
+
+@dataclass(frozen=True)
+class Subjective:
+    only: bool = False
+    share: bool = False
+    path: str = "subjectivity"
+
+
+@dataclass(frozen=True)
+class Online:
+    learner: str = _one_of("perceptron", "margin")
+    ratings: str = _one_of("extremes", "all")
+    cost: float = _between(1.0, 1e-6, 1e6)
     epochs: int = _between(5, 1, 10_000)
     rule: str = _one_of("averaged", "voted")
 
@@ -87,14 +104,14 @@ class Imbalance:
         "three numbers above 0, for negative, neutral and positive",
         lambda x: len(x) == 3 and min(x) > 0,
     )
-    batches: str = _one_of("entropy", "uniform")
+    batches: str = _one_of("entropy", "uniform", "balanced")
     candidates: int = _between(5, 1, 1000)
     replacement: bool = True
 
 
 @dataclass(frozen=True)
 class KernelSettings:
-    """A kernel perceptron that predicts stars, a two-class label or helpfulness."""
+    """A kernel model that predicts stars, a two-class label or helpfulness."""
 
     family: str = _one_of("kernel")
     seed: int = _between(0, 0, 2**32 - 1)
@@ -102,7 +119,14 @@ class KernelSettings:
     data: Data = Data()
     text: Text = Text()
     kernel: Kernel = Kernel()
-    train: Perceptron = Perceptron()
+    words: Words = Words()
+    subjectivity: Subjective = Subjective()
+    description: bool = False
+    train: Online = Online()
+
+    def __post_init__(self) -> None:
+        if (self.train.learner, self.train.rule) == ("margin", "voted"):
+            raise SentimentError("config.train.rule=voted is for the perceptron learner only.")
 
 
 @dataclass(frozen=True)
@@ -118,6 +142,14 @@ class RecurrentSettings:
     train: Descent = Descent()
     imbalance: Imbalance = Imbalance()
 
+
+TUNED_KERNEL = KernelSettings(
+    data=Data(dev_fraction=0.05),
+    text=Text(min_count=2, max_words=2048),
+    kernel=Kernel(decay=0.5, weights=(1.0, 3.0, 1.0), normalize="orders"),
+    words=Words(contrast=0.5, repeats=0.5, summary=2.0),
+    train=Online(learner="margin", ratings="all"),
+)
 
 Settings = KernelSettings | RecurrentSettings
 _FAMILIES: dict[str, Settings] = {"kernel": KernelSettings(), "recurrent": RecurrentSettings()}

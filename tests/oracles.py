@@ -7,17 +7,20 @@ import numpy as np
 from scipy.signal import lfilter
 
 
-def _features(text, order, decay):
+def subsequence_features(text, order, decay, weights=None):
     features = defaultdict(float)
     for indices in combinations(range(len(text)), order):
-        features[tuple(text[i] for i in indices)] += decay ** (indices[-1] - indices[0] + 1)
+        weight = 1 if weights is None else np.prod(weights[list(indices)], dtype=float)
+        features[tuple(text[i] for i in indices)] += weight * decay ** (
+            indices[-1] - indices[0] + 1
+        )
     return features
 
 
 def kernel_by_enumeration(s, t, decay, weights):
     total = 0.0
     for order, weight in enumerate(weights, 1):
-        in_s, in_t = _features(s, order, decay), _features(t, order, decay)
+        in_s, in_t = subsequence_features(s, order, decay), subsequence_features(t, order, decay)
         total += weight * sum(value * in_t.get(words, 0.0) for words, value in in_s.items())
     return total
 

@@ -44,6 +44,13 @@ def test_more_candidates_give_more_entropy():
     assert values[0] + 0.1 < values[1] < values[2] - 0.1
 
 
+def test_balanced_batches_draw_each_class_equally_often():
+    labels = np.repeat([0, 1, 2], [30, 2900, 70])[:, None]
+    found = batches.one_epoch(labels, 32, Imbalance(batches="balanced"), np.random.default_rng(0))
+    assert len(found) == 94
+    np.testing.assert_allclose(np.bincount(labels[np.concatenate(found), 0]), 1000, rtol=0.1)
+
+
 def test_each_slot_takes_the_best_candidate():
     # With so many candidates every example is among them, so the choice is the greedy optimum.
     labels = np.array([[1, 1, 1], [0, 1, 2], [1, 1, 2]] * 4)

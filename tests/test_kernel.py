@@ -8,11 +8,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics.pairwise import cosine_similarity
 
 import sentiment
-from sentiment.kernels import bag_of_words, base, dense
-from tests.oracles import gram_by, kernel_by_enumeration, kernel_by_recursion
+from sentiment.kernels import base, dense, subsequence
+from tests.oracles import gram_by, kernel_by_enumeration, kernel_by_recursion, subsequence_features
 
 PAPER_WEIGHTS = (1, 2, 4, 8)
 _dense = jax.jit(dense.gram, static_argnums=(3, 4))
@@ -21,8 +20,9 @@ _without_gaps = jax.jit(base.without_gaps)
 
 def dense_gram(a, b, decay=0.8, weights=PAPER_WEIGHTS, normalize=False, cells=dense.TILE_CELLS):
     rounded = np.float32(decay)
-    parameters = base.Parameters(rounded, np.float32(decay - float(rounded)), np.float32(weights))
-    return _dense(_without_gaps(a), _without_gaps(b), parameters, normalize, cells)
+    parameters = base.Parameters(rounded, np.float32(decay - float(rounded)), np.float32([weights]))
+    a, b = (_without_gaps(base.Texts(x)) for x in (a, b))
+    return _dense(a, b, parameters, normalize, cells)[..., 0]
 
 
 @pytest.fixture(params=["public", "dense"], scope="module")
@@ -186,7 +186,9 @@ def test_memory_does_not_grow_with_pairs_times_length_squared(gram, transform):
     def total(decay, a):
         if gram is sentiment.gram:
             return gram(a, a, decay).sum()
-        return dense.gram(a, a, base.Parameters(decay, 0.0, jnp.ones(4)), False).sum()
+        return dense.gram(
+            base.Texts(a), base.Texts(a), base.Parameters(decay, 0.0, jnp.ones((1, 4))), False
+        ).sum()
 
     a = jax.ShapeDtypeStruct((1000, 256), np.int32)
     compiled = jax.jit(transform(total)).lower(0.8, a).compile()
@@ -233,9 +235,26 @@ def test_bad_arguments_are_named(change, named):
         sentiment.gram(**{"a": [[1]], "b": [[1]], **change})
 
 
-def test_bag_of_words_kernels():
-    a = np.random.default_rng(6).integers(0, 12, (5, 15))
-    a[0] = 0
-    counts = np.array([np.bincount(row, minlength=12)[1:] for row in a])
-    assert_close(bag_of_words.linear(a, a), counts @ counts.T)
-    assert_close(bag_of_words.polynomial(a, a), (cosine_similarity(counts) + 1) ** 4)
+def dense_outputs(a, b, parameters, normalize):
+    return _dense(_without_gaps(a), _without_gaps(b), parameters, normalize)
+
+
+# Filler words that match nothing make the texts long enough for the moving scale.
+@pytest.mark.parametrize(("order", "decay", "filler"), [(1, 0.5, 0), (3, 0.5, 0), (3, 2**-4, 200)])
+@pytest.mark.parametrize("form", [subsequence._on_all_devices, dense_outputs])
+@given(a=texts(2, 9), b=texts(4, 9), seed=st.integers(0, 99))
+def test_word_weights_and_each_order_apart(form, order, decay, filler, a, b, seed):
+    rng = np.random.default_rng(seed)
+    long = (np.pad(x, ((0, 0), (0, filler)), constant_values=i) for i, x in ((8, a), (9, b)))
+    rows, columns = (base.Texts(x, rng.random(x.shape, np.float32)) for x in long)
+    parameters = base.Parameters(np.float32(decay), np.float32(0), np.eye(order, dtype=np.float32))
+
+    def features(texts, i, k):
+        kept = texts.tokens[i, :9] != 0
+        return subsequence_features(texts.tokens[i, :9][kept], k, decay, texts.weights[i, :9][kept])
+
+    expected = np.zeros((2, 4, order))
+    for i, j, k in np.ndindex(expected.shape):
+        s, t = features(rows, i, k + 1), features(columns, j, k + 1)
+        expected[i, j, k] = sum(s[words] * t[words] for words in s)
+    assert_close(form(rows, columns, parameters, False), expected)

@@ -14,7 +14,7 @@ from sentiment.runs import api
 from sentiment.runs.workdir import Workdir
 from tests.files import write
 
-CONFIGS = ["rnn", "brnn", "lstm", "blstm", "kernel", "utility"]
+CONFIGS = ["rnn", "brnn", "lstm", "blstm", "kernel", "kernel_tuned", "utility"]
 TEXTS = [
     "The battery dies in an hour.",
     "Sharp, lovely pictures. " * 300,

@@ -3,12 +3,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.isotonic import IsotonicRegression
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.svm import LinearSVC
 
-import sentiment
-from sentiment.kernels import tiles
+from sentiment.kernels import memory
 from sentiment.models import calibration, perceptron
-from sentiment.training import online
+from sentiment.rating.examples import Example, collect
+from sentiment.rating.kernel import kernel_of
+from sentiment.settings import KernelSettings
+from sentiment.training import online, online_margin
 from tests.conftest import compilations
 from tests.oracles import voted_perceptron
 
@@ -80,15 +83,66 @@ def test_computes_a_fraction_of_the_gram_matrix():
 
 def test_does_not_recompile_as_the_supports_grow():
     rng = np.random.default_rng(0)
-    tokens, y = rng.integers(1, 50, (900, 8), np.int32), rng.choice([-1.0, 1.0], 900)
-    trained(sentiment.gram, tokens[:70], y[:70], 1)
+    x = collect(Example(ids, np.ones(8), np.ones(0)) for ids in rng.integers(1, 50, (900, 8)))
+    y, kernel = rng.choice([-1.0, 1.0], 900), kernel_of(KernelSettings())
+    trained(kernel, x[:70], y[:70], 1)
     with compilations() as compiled:
-        state = trained(sentiment.gram, tokens, y, 2)
-    assert len(state.mistakes) > 2 * tiles.COLUMNS
+        state = trained(kernel, x, y, 2)
+    assert len(state.mistakes) > 500
     assert not compiled
     with compilations() as compiled:
         jax.jit(lambda x: x + 1)(1)
     assert compiled
+
+
+def margin_weights(x, y, cost):
+    *_, (state, _) = online_margin.run(online_margin.init(len(y)), dot, x, y, 300, cost)
+    kept, voters = perceptron.single_voter(state.coefficients)
+    return perceptron.averaged(x[kept].T, voters)
+
+
+def test_the_margin_learner_finds_the_svm_for_two_classes():
+    x, y = problem(0, 150)
+    expected = LinearSVC(C=0.02, fit_intercept=False, tol=1e-9).fit(x, y).coef_[0]
+    np.testing.assert_allclose(margin_weights(x, y, 0.02), expected, atol=1e-4)
+
+
+def test_the_margin_learner_finds_ridge_regression_inside_the_scale():
+    x, y = problem(0, 150)
+    y *= np.arange(150) % 3 / 4
+    expected = Ridge(1 / 0.04, fit_intercept=False).fit(x, y).coef_
+    np.testing.assert_allclose(margin_weights(x, y, 0.02), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(("budget", "computed"), [(10**6, 2 * 4), (0, 2 * 7)])
+def test_remembered_values_are_not_computed_again(budget, computed):
+    sizes = []
+
+    def kernel(a, b):
+        sizes.append(len(a) * len(b))
+        return np.outer(a, b)
+
+    remembered, rows = memory.remembering(kernel, budget), np.array([2, 3])
+    for columns in ([1, 2, 3], [4, 3, 2, 1]):
+        np.testing.assert_array_equal(remembered(rows, np.array(columns)), np.outer(rows, columns))
+    assert sum(sizes) == computed
+
+
+@pytest.mark.parametrize(("budget", "most"), [(10**6, 0.7), (4 * 128**2, 2.9), (0, 4)])
+def test_a_kept_corner_of_the_gram_matrix_changes_only_the_work(budget, most):
+    x, y = problem(0, 200)
+    sizes = []
+
+    def counting(a, b):
+        sizes.append(len(a) * len(b))
+        return dot(a, b)
+
+    plain, kept = (
+        list(online_margin.run(online_margin.init(200), *data, y, 3, 0.02))[-1][0].coefficients
+        for data in ((dot, x), (memory.by_number(counting, x, budget), np.arange(200)))
+    )
+    np.testing.assert_allclose(kept, plain, atol=1e-7)
+    assert sum(sizes) < most * 200**2
 
 
 def test_survival_counts_past_int32():
@@ -96,14 +150,12 @@ def test_survival_counts_past_int32():
     np.testing.assert_allclose(perceptron.averaged(np.array([[1.0, 3.0]]), voters), -2)
 
 
-@given(st.integers(0, 1000))
-def test_calibration_has_the_levels_of_isotonic_regression(seed):
-    rng = np.random.default_rng(seed)
-    scores = rng.normal(size=198).round(1)
-    targets = np.clip(scores + rng.normal(size=198), -1, 1)
+def test_calibration_is_logistic_regression_and_always_rises():
+    rng = np.random.default_rng(0)
+    targets = rng.choice([-1.0, 1.0], 20_000, p=[0.2, 0.8])
+    scores = 50 * (targets + 2 * rng.normal(size=20_000))
     curve = calibration.fit(scores, targets)
-    levels = IsotonicRegression().fit_transform(scores, targets)
-    np.testing.assert_allclose(
-        np.unique(curve.targets.round(9)), 0.99 * np.unique(levels), atol=1e-8
-    )
-    assert np.all(np.diff(calibration.apply(curve, np.linspace(-9, 9, 99))) >= 0)
+    tamed = np.arcsinh(scores / curve.scale)[:, None]
+    expected = LogisticRegression().fit(tamed, targets).predict_proba(tamed)[:, 1]
+    np.testing.assert_allclose((1 + curve(scores)) / 2, expected, atol=2e-3)
+    assert np.all(np.diff(calibration.fit(-scores, targets)(np.arange(9.0))) > 0)

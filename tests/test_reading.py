@@ -43,7 +43,7 @@ def test_usual_columns_are_found_and_private_ones_are_not(tmp_path, caplog, shop
         ("text,stars\nGood,5", "aspects", "no aspect columns"),
         ("text,useful\nGood,5", "helpful", "without a total of votes"),
         ("text,score\na,9\nb,2\nc,7", "stars", "from 2 to 9, so their scale is unclear"),
-        ("text,rating\na,0\nb,4\nc,1", "stars", "from 0 to 4"),
+        ("text,rating\na,0\nb,4\nc,0", "stars", "from 0 to 4"),
     ],
 )
 def test_what_is_missing_or_unclear_is_named(tmp_path, content, target, cause):

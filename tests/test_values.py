@@ -94,7 +94,7 @@ def test_polarities():
     ],
 )
 def test_the_same_words_however_they_are_written(written):
-    assert text.words(text.whole("", written)) == ["it", "isn't", "good", "café", "zoom"]
+    assert text.words(text.cleaned("", written).whole) == ["it", "isn't", "good", "café", "zoom"]
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_the_same_words_however_they_are_written(written):
     ["NA", "price < a lot > value", "cheap&notbad", "I want to Read more", "Five stars is too few"],
 )
 def test_plain_text_is_left_alone(written):
-    assert text.whole("", written) == written
+    assert text.cleaned("", written).whole == written
 
 
 @pytest.mark.parametrize(
@@ -133,5 +133,5 @@ def test_any_cell_is_read_or_declined(cell):
     assert stars(cell) is None or 1 <= stars(cell) <= 5
     assert values.votes(folded) is None or values.votes(folded)[0] >= 0
     assert values.polarity(folded) in (None, "negative", "neutral", "positive")
-    whole = text.whole(cell, cell)
+    whole = text.cleaned(cell, cell).whole
     assert bool(text.sentences(whole)) == bool(text.words(whole))

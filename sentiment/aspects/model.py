@@ -13,6 +13,7 @@ from sentiment import labels, metrics
 from sentiment.aspects import pieces
 from sentiment.checkpoint import Arrays, Saved, nested, under
 from sentiment.data.review import Review
+from sentiment.data.text import Cleaned
 from sentiment.data.vocabulary import Vocabulary
 from sentiment.errors import SentimentError
 from sentiment.interface import Metrics, Model, Prediction
@@ -58,8 +59,8 @@ class AspectModel(Model):
         scores = neural.log_probabilities(self.network, self.params, cut.each())
         return pieces.combine(softmax(scores.astype(float) / self.temperature, axis=-1), cut.counts)
 
-    def answer(self, texts: Sequence[str]) -> list[Prediction]:
-        probabilities = self.probabilities(self.cut(texts))
+    def answer(self, reviews: Sequence[Cleaned]) -> list[Prediction]:
+        probabilities = self.probabilities(self.cut(review.whole for review in reviews))
         return list(map(self._prediction, labels.decide(probabilities), probabilities))
 
     def _prediction(self, decided: np.ndarray, probabilities: np.ndarray) -> Prediction:

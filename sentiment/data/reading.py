@@ -11,14 +11,15 @@ from sentiment.errors import SentimentError
 from sentiment.progress import Progress, log
 from sentiment.settings import Data
 
-_COMMON_ROLES = {"text", "summary", "category", "split", "status", "review_number"}
+_COMMON_ROLES = {"text", "summary", "category", "split", "status", "review_number", "description"}
 _ROLES_BY_TARGET: dict[str | None, set[str]] = {
     None: {*columns.ROLES, "aspects"},
     "stars": {"stars"},
     "label": {"label"},
-    "helpful": {"helpful_yes", "helpful_total", "helpful_no", "description"},
+    "helpful": {"helpful_yes", "helpful_total", "helpful_no"},
     "aspects": {"aspects"},
 }
+_EMPTY = "with empty text"
 _HIDDEN = {"spam", "unpublished"}
 # A few ratings off the scale are typing errors. More mean another scale.
 _STRAY_RATINGS = 0.02
@@ -30,11 +31,6 @@ class Dataset(NamedTuple):
     aspects: tuple[str, ...]
     has_split: bool
     account: Account
-
-
-class Text(NamedTuple):
-    summary: str
-    text: str
 
 
 def read_reviews(
@@ -65,9 +61,9 @@ def read_reviews(
             continue
         by_role = {role: cells[i] for role, i in choice.roles.items()}
         parsed = review.parse(row, by_role, {x: cells[i] for x, i in choice.aspects.items()}, scale)
-        if parsed.bare_rating is not None:
-            bare_ratings.append(parsed.bare_rating)
         reason = _reason_to_leave_out(parsed, by_role.get("status", ""), target)
+        if parsed.bare_rating is not None and reason != _EMPTY:  # a row of totals has no text
+            bare_ratings.append(parsed.bare_rating)
         if not reason and not keep_repeats:
             words = " ".join(text.words(parsed.review.whole)) or parsed.review.whole
             reason = "repeated" if words in seen else None
@@ -88,16 +84,18 @@ def read_reviews(
     return Dataset(reviews, target, tuple(choice.aspects), "split" in choice.roles, account)
 
 
-def stream_texts(data: Data, usual_columns: str = "") -> Iterator[Text]:
+def stream_texts(data: Data, usual_columns: str = "") -> Iterator[Review]:
     """Every data row in order, without holding them. One that cannot be read has no text."""
     table, overrides, name = _open(data, usual_columns)
-    choice = _choose(table.header, {"text", "summary"}, overrides, name)
+    choice = _choose(table.header, {"text", "summary", "description"}, overrides, name)
     account = Account()
     for row, cells in _rows(table, choice, account, name):
         found = {role: cells[i] for role, i in choice.roles.items()} if cells else {"text": ""}
         if cells is not None and not text.body(found["text"]):
-            account.leave_out(row, "with empty text")
-        yield Text(found.get("summary", ""), found["text"])
+            account.leave_out(row, _EMPTY)
+        yield Review(
+            row, found["text"], found.get("summary", ""), description=found.get("description", "")
+        )
     log.info("%s", account)
 
 
@@ -159,7 +157,7 @@ def _require(target: str | None, choice: columns.Choice, header: Sequence[str], 
 def _reason_to_leave_out(parsed: review.Parsed, status: str, target: str | None) -> str | None:
     found = parsed.review
     if not text.body(found.text):
-        return "with empty text"
+        return _EMPTY
     if status.strip().lower() in _HIDDEN:
         return "marked as spam or unpublished"
     if "split" in parsed.unreadable:
@@ -179,7 +177,7 @@ def _check_scale(ratings: Sequence[float], name: str) -> None:
     """Shops write 0 for "not rated", so zeros are suspect only where nothing reaches 5."""
     highest = max(ratings, default=5)
     stray = sum(x > 5 or x < 0 or (x < 1 and highest < 5) for x in ratings)
-    if stray > _STRAY_RATINGS * len(ratings):
+    if stray > max(1, _STRAY_RATINGS * len(ratings)):
         raise SentimentError(
             f"The ratings in {name} run from {min(ratings):g} to {highest:g}, so their scale is "
             "unclear.\nGive it, as in --scale=10 for ratings out of 10, or --scale=0-4."

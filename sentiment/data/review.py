@@ -5,6 +5,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from sentiment.data import text, values
+from sentiment.data.text import Cleaned
 
 
 class Review(NamedTuple):
@@ -24,8 +25,12 @@ class Review(NamedTuple):
     review_number: str = ""  # shared by the sentences of one review
 
     @property
+    def cleaned(self) -> Cleaned:
+        return text.cleaned(self.summary, self.text, self.description)
+
+    @property
     def whole(self) -> str:
-        return text.whole(self.summary, self.text)
+        return text.cleaned(self.summary, self.text).whole
 
     @property
     def helpful_share(self) -> float | None:

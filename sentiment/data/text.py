@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from typing import NamedTuple
 
 import sentencex
 
@@ -33,6 +34,19 @@ _PAGE_START = "The media could not be loaded."
 _PAGE_END = "Read more"
 
 
+class Cleaned(NamedTuple):
+    """What a model is given of a review."""
+
+    title: str
+    body: str
+    description: str  # of the product
+
+    @property
+    def whole(self) -> str:
+        """The title, then the body. It is empty where the body is."""
+        return f"{self.title}\n{self.body}".strip() if self.body else ""
+
+
 def clean(text: str) -> str:
     """The text without markup, with one kind of apostrophe and of line break."""
     if "&" in text:
@@ -60,18 +74,16 @@ def body(text: str) -> str:
     return _RESTATED_RATING.sub("", text, count=1).strip() or text
 
 
-def whole(summary: str, text: str) -> str:
-    """What a model reads: the title, then the body. It is empty where the body is."""
-    text = body(text)
-    return f"{title(summary)}\n{text}".strip() if text else ""
+def cleaned(summary: str, text: str, description: str = "") -> Cleaned:
+    return Cleaned(title(summary), body(text), clean(description))
 
 
-def words(cleaned: str) -> list[str]:
+def words(passage: str) -> list[str]:
     """Lower-case runs of letters and digits. Apostrophes stay inside words."""
-    return _WORD.findall(cleaned.lower())
+    return _WORD.findall(passage.lower())
 
 
-def sentences(cleaned: str) -> list[str]:
+def sentences(passage: str) -> list[str]:
     """The sentences that hold a word. A line break ends one."""
-    found = (part for line in cleaned.split("\n") for part in sentencex.segment("en", line))
+    found = (part for line in passage.split("\n") for part in sentencex.segment("en", line))
     return [sentence.strip() for sentence in found if _WORD.search(sentence)]

@@ -17,7 +17,7 @@ _OUT_OF = r"(?:/|out of|of|von|sur|su|de|van|av|z|颗星,最多)"
 _STARS = r"(?:\*|★|stars?|sterne?n?|étoiles?|stelle|estrellas?|estrelas?|sterren|颗星)"
 _RATING = re.compile(
     rf"(?:rat(?:ed|ing):? ?)?([+-]?){_NUMBER}[ -]?{_STARS}?"
-    rf"(?: ?{_OUT_OF} ?{_NUMBER} ?{_STARS}?)?(?: rating)?\.?"
+    rf"(?: ?{_OUT_OF} ?{_NUMBER} ?{_STARS}?)?(?: rating)?"
 )
 _JAPANESE_RATING = re.compile(rf"{_NUMBER}つ星のうち ?{_NUMBER}")
 _COUNT = r"(\d{1,3}(?:[,. ]\d{3}){1,3}|\d{1,12})(?:[.,]0{1,2})?"
@@ -57,7 +57,7 @@ def plain(cell: str) -> str:
     """One spelling for a cell that is not review text; empty if it stands for "no value"."""
     folded = " ".join(unicodedata.normalize("NFKC", cell).lower().replace("−", "-").split())
     # Spreadsheets guard a value as '4/5 or ="4/5".
-    folded = folded.removeprefix("=").strip("'\" ")
+    folded = folded.removeprefix("=").strip("'\" ").removesuffix(".")
     return "" if folded in _BLANKS else folded
 
 

@@ -32,6 +32,12 @@ class Matches(NamedTuple):
     last: UInt32[Array, " time_b"]  # for each of those: its word's last position in s
     previous: UInt32[Array, " time_a"]  # by row: the same word's position before that
     rows: UInt32[Array, ""]  # the length of s
+    weights: tuple[Array, Array] | None  # of the words of s, and of t
+
+    def weight(self, i: Array, j: Array) -> Array | float:
+        if self.weights is None:
+            return 1.0
+        return at(self.weights[0], i) * at(self.weights[1], j)
 
 
 class _Sums(NamedTuple):
@@ -51,18 +57,19 @@ def one_scale(decay: Array, span: Array, width: int) -> tuple[Array, ...]:
     return power, 1 / power
 
 
-def on_one_scale(found: Matches, scale: tuple[Array, ...], weights: Array) -> Float[Array, ""]:
-    """The weighted sum of E_k over all matches, where `fits_one_scale`."""
+def on_one_scale(found: Matches, scale: tuple[Array, ...], order: int) -> Float[Array, " order"]:
+    """The sum of each E_k over all matches, where `fits_one_scale`."""
     power, inverse = scale
 
     def add_match(i: Array, j: Array, sums: _Sums) -> _Sums:
-        before = _prefix_sum(sums.tree, i, lambda _, value: value)
-        ending = jnp.concatenate([at(inverse, i + j)[None], before[:-1]])
+        weight = found.weight(i, j)
+        before = weight * _prefix_sum(sums.tree, i, lambda _, value: value)
+        ending = jnp.concatenate([weight * at(inverse, i + j)[None], before[:-1]])
         tree = _add(sums.tree, i + ONE, found.rows, ending, lambda _, value: value)
-        return _Sums(tree, sums.matches + 1, sums.longer + before * at(power, i + j))
+        return _Sums(tree, sums.matches + weight, sums.longer + before * at(power, i + j))
 
-    _, sums = _sweep(found, ZERO, lambda _: True, add_match, _no_sums(found, weights))
-    return _weighted(sums, weights)
+    _, sums = _sweep(found, ZERO, lambda _: True, add_match, _no_sums(found, order))
+    return _by_order(sums, order)
 
 
 def moving_scale(decay: Array, width: int) -> tuple[Array, ...]:
@@ -72,8 +79,8 @@ def moving_scale(decay: Array, width: int) -> tuple[Array, ...]:
     return decay**steps, decay ** -jnp.minimum(steps, reach), reach.astype(jnp.uint32)
 
 
-def on_moving_scale(found: Matches, scale: tuple[Array, ...], weights: Array) -> Float[Array, ""]:
-    """The weighted sum of E_k over all matches."""
+def on_moving_scale(found: Matches, scale: tuple[Array, ...], order: int) -> Float[Array, " order"]:
+    """The sum of each E_k over all matches."""
     power, inverse, reach = scale
 
     def from_one_origin(state: tuple[Array, _Sums]) -> tuple[Array, _Sums]:
@@ -81,37 +88,39 @@ def on_moving_scale(found: Matches, scale: tuple[Array, ...], weights: Array) ->
         origin = at(found.columns, first)
 
         def add_match(i: Array, j: Array, sums: _Sums) -> _Sums:
+            weight = found.weight(i, j)
             before = _prefix_sum(sums.tree, i, lambda node, x: x * at(power, i + ONE - node))
-            ending = jnp.concatenate([at(inverse, j - origin)[None], before[:-1]])
+            before *= weight
+            ending = jnp.concatenate([weight * at(inverse, j - origin)[None], before[:-1]])
             tree = _add(sums.tree, i + ONE, found.rows, ending, lambda up, x: x * at(power, up))
-            return _Sums(tree, sums.matches + 1, sums.longer + before * at(power, j - origin))
+            return _Sums(tree, sums.matches + weight, sums.longer + before * at(power, j - origin))
 
         stop, sums = _sweep(found, first, lambda j: j - origin <= reach, add_match, sums)
         shift = at(power, at(found.columns, stop) - origin)
         return stop, sums._replace(tree=sums.tree * shift)
 
-    start = (jnp.asarray(ZERO), _no_sums(found, weights))
+    start = (jnp.asarray(ZERO), _no_sums(found, order))
     _, sums = lax.while_loop(lambda state: state[0] < found.column_count, from_one_origin, start)
-    return _weighted(sums, weights)
+    return _by_order(sums, order)
 
 
-def count(found: Matches) -> UInt32[Array, ""]:
-    """How many matches there are: all that order 1 needs."""
+def first_order(found: Matches) -> Float[Array, " 1"]:
+    """The sum of E_1, which needs no tree."""
 
-    def add_match(_i: Array, _j: Array, total: Array) -> Array:
-        return total + ONE
+    def add_match(i: Array, j: Array, total: Array) -> Array:
+        return total + found.weight(i, j)
 
-    return _sweep(found, ZERO, lambda _: True, add_match, jnp.zeros((), jnp.uint32))[1]
+    return _sweep(found, ZERO, lambda _: True, add_match, jnp.zeros((), jnp.float64))[1][None]
 
 
-def _no_sums(found: Matches, weights: Array) -> _Sums:
+def _no_sums(found: Matches, order: int) -> _Sums:
     # With a single lane XLA copies the whole tree at every match.
-    lanes = jnp.zeros(max(2, len(weights) - 1), weights.dtype)
+    lanes = jnp.zeros(max(2, order - 1), jnp.float64)
     return _Sums(jnp.tile(lanes, (len(found.previous), 1)), lanes[0], lanes)
 
 
-def _weighted(sums: _Sums, weights: Array) -> Array:
-    return weights[0] * sums.matches + jnp.sum(weights[1:] * sums.longer[: len(weights) - 1])
+def _by_order(sums: _Sums, order: int) -> Array:
+    return jnp.concatenate([sums.matches[None], sums.longer[: order - 1]])
 
 
 def _sweep(

@@ -1,6 +1,7 @@
 """The subsequence kernel as matrix products: for accelerators, and for gradients.
 
-With M[i, j] = 1 where word i of s is word j of t, and D[i, i'] = decay^(i - i') for i > i':
+Where word i of s is word j of t, M[i, j] is the product of their weights; elsewhere it is 0.
+With D[i, i'] = decay^(i - i') for i > i':
 
     A_1 = M,    A_(k+1) = M * (D A_k D^T),    K_k = decay^2 sum(A_k).
 """
@@ -10,37 +11,34 @@ import math
 import jax
 import jax.numpy as jnp
 from jax import lax
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Float
 
-from sentiment.kernels.base import Parameters, cosine
+from sentiment.kernels.base import Parameters, Texts, cosine
 
 # Word-by-word cells held at once: 32 MB for each float32 intermediate.
 TILE_CELLS = 2**23
 
 
 def gram(
-    a: Int[Array, "n time_a"],
-    b: Int[Array, "m time_b"],
-    parameters: Parameters,
-    normalize: bool,
-    tile_cells: int = TILE_CELLS,
-) -> Float[Array, "n m"]:
+    a: Texts, b: Texts, parameters: Parameters, normalize: bool, tile_cells: int = TILE_CELLS
+) -> Float[Array, "n m outputs"]:
     """The kernel between right-padded texts, a tile of pairs at a time."""
-    gaps = _gap_weights(max(a.shape[1], b.shape[1]), parameters)
+    (n, width_a), (m, width_b) = a.tokens.shape, b.tokens.shape
+    gaps = _gap_weights(max(width_a, width_b), parameters)
     weights = parameters.weights * parameters.decay**2
 
     # Recomputing in the backward pass keeps the gradient's memory within a tile too.
     @jax.checkpoint
-    def pair(s: Array, t: Array) -> Array:
+    def pair(s: Texts, t: Texts) -> Array:
         return _pair(s, t, gaps, weights)
 
-    def own(texts: Array) -> Array:
-        tile = _tile(len(texts), tile_cells // texts.shape[1] ** 2)
-        return lax.map(lambda s: pair(s, s), texts, batch_size=tile)
+    def own(texts: Texts) -> Array:
+        count, width = texts.tokens.shape
+        return lax.map(lambda s: pair(s, s), texts, batch_size=_tile(count, tile_cells // width**2))
 
-    pairs = max(1, tile_cells // (a.shape[1] * b.shape[1]))
-    rows = _tile(len(a), max(math.isqrt(pairs), pairs // len(b)))
-    columns = _tile(len(b), pairs // rows)
+    pairs = max(1, tile_cells // (width_a * width_b))
+    rows = _tile(n, max(math.isqrt(pairs), pairs // m))
+    columns = _tile(m, pairs // rows)
     cross = lax.map(
         lambda s: lax.map(lambda t: pair(s, t), b, batch_size=columns), a, batch_size=rows
     )
@@ -61,18 +59,17 @@ def _gap_weights(length: int, parameters: Parameters) -> Float[Array, "time time
 
 
 def _pair(
-    s: Int[Array, " time_a"],
-    t: Int[Array, " time_b"],
-    gaps: Float[Array, "time time"],
-    weights: Float[Array, " order"],
-) -> Float[Array, ""]:
-    matches = (s[:, None] == t[None, :]) & (s[:, None] != 0)
-    ending = matches.astype(gaps.dtype)
-    total = weights[0] * ending.sum()
-    for weight in weights[1:]:
+    s: Texts, t: Texts, gaps: Float[Array, "time time"], weights: Float[Array, "outputs order"]
+) -> Float[Array, " outputs"]:
+    matches = (s.tokens[:, None] == t.tokens[None, :]) & (s.tokens[:, None] != 0)
+    rows, columns = matches.shape
+    both = 1.0 if s.weights is None or t.weights is None else s.weights[:, None] * t.weights[None]
+    ending = both * matches.astype(gaps.dtype)
+    total = weights[:, 0] * ending.sum()
+    for weight in weights.T[1:]:
         # The default precision multiplies in bfloat16 on TPU, which errs by 1e-3.
-        above = jnp.matmul(gaps[: len(s), : len(s)], ending, precision=lax.Precision.HIGHEST)
-        before = jnp.matmul(above, gaps[: len(t), : len(t)].T, precision=lax.Precision.HIGHEST)
-        ending = jnp.where(matches, before, 0)
+        above = jnp.matmul(gaps[:rows, :rows], ending, precision=lax.Precision.HIGHEST)
+        before = jnp.matmul(above, gaps[:columns, :columns].T, precision=lax.Precision.HIGHEST)
+        ending = jnp.where(matches, both * before, 0)
         total += weight * ending.sum()
     return total

@@ -7,6 +7,8 @@ E_k(i, j) be the weight of all common subsequences of k words that end at the ma
                                       decay^(i - i' + j - j') E_k(i', j'),
     K_k = decay^2 times the sum of E_k over all matches.
 
+With word weights, E_k(i, j) is also multiplied by the weights of its two words.
+
 This module finds the matches, and `chains` sums over them.
 
 XLA compiles the nested loops of both into one native loop, but only as long as each body stays
@@ -15,14 +17,15 @@ tiny and indexes with unsigned scalars. Run the benchmark after any change to ei
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 from jax import lax
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Float
 
 from sentiment.kernels import chains
-from sentiment.kernels.base import Parameters, cosine
+from sentiment.kernels.base import Parameters, Texts, cosine
 from sentiment.kernels.chains import ONE, ZERO, Matches, at, put
 
 # Ids below this index a table directly. Larger ones are renumbered first.
@@ -30,14 +33,15 @@ _DIRECT_IDS = 2**16
 
 
 def gram(
-    a: Int[Array, "n time_a"], b: Int[Array, "m time_b"], parameters: Parameters, normalize: bool
-) -> Float[Array, "n m"]:
+    a: Texts, b: Texts, parameters: Parameters, normalize: bool
+) -> Float[Array, "n m outputs"]:
     """The kernel between right-padded texts, computed in float64."""
     with jax.enable_x64(True):
         decay, residual, weights = (x.astype(jnp.float64) for x in parameters)
         decay += residual
+        a, b = (Texts(x.tokens, jax.tree.map(jnp.float64, x.weights)) for x in (a, b))
 
-        def kernel(a: Array, b: Array | None) -> Array:
+        def kernel(a: Texts, b: Texts | None) -> Array:
             return decay**2 * _kernel(a, b, decay, weights)
 
         values = kernel(a, b)
@@ -46,16 +50,17 @@ def gram(
         return values.astype(parameters.decay.dtype)
 
 
-def _kernel(a: Array, b: Array | None, decay: Array, weights: Array) -> Array:
+def _kernel(a: Texts, b: Texts | None, decay: Array, weights: Array) -> Array:
     """K / decay^2 for each text of `a` against all of `b`, or against itself where `b` is None."""
-    if len(weights) == 1:
-        return weights[0] * _rows(a, b, chains.count).astype(weights.dtype)
+    order = weights.shape[1]
+    if order == 1:
+        return _rows(a, b, chains.first_order, weights)
     others = a if b is None else b
-    span = _lengths(a).max() + _lengths(others).max()
-    width = a.shape[1] + others.shape[1]
+    span = _lengths(a.tokens).max() + _lengths(others.tokens).max()
+    width = a.tokens.shape[1] + others.tokens.shape[1]
 
     def with_scale(sum_chains: Callable[..., Array], scale: tuple[Array, ...]) -> Array:
-        return _rows(a, b, partial(sum_chains, scale=scale, weights=weights))
+        return _rows(a, b, partial(sum_chains, scale=scale, order=order), weights)
 
     return lax.cond(
         chains.fits_one_scale(decay, span),
@@ -64,29 +69,35 @@ def _kernel(a: Array, b: Array | None, decay: Array, weights: Array) -> Array:
     )
 
 
-def _rows(a: Array, b: Array | None, value_of: Callable[[Matches], Array]) -> Array:
-    """`value_of` each pair, for so few rows at a time that their words fit one small table."""
-    count, width = a.shape
+def _rows(
+    a: Texts, b: Texts | None, orders_of: Callable[[Matches], Array], weights: Array
+) -> Array:
+    """Each pair's outputs, for so few rows at a time that their words fit one small table."""
+    count, width = a.tokens.shape
     ids = max(_DIRECT_IDS, width + 2)
     groups = -(-count // ((ids - 2) // width))
-    grouped = jnp.pad(a, ((0, -count % groups), (0, 0))).reshape(groups, -1, width)
+    padding = ((0, -count % groups), (0, 0))
+    grouped = jax.tree.map(lambda x: jnp.pad(x, padding).reshape(groups, -1, width), a)
 
-    def group(texts: Array) -> Array:
-        texts, others = _small_ids(texts, texts[:0] if b is None else b, ids)
-        other_lengths = _lengths(others)
+    def group(texts: Texts) -> Array:
+        others = jax.tree.map(lambda x: x[:0], texts) if b is None else b
+        tokens, other_tokens = _small_ids(texts.tokens, others.tokens, ids)
+        columns = (other_tokens, others.weights, _lengths(other_tokens))
 
-        def row(text: tuple[Array, Array]) -> Array:
-            s, length = text
+        def row(text: tuple[Array, Any, Array]) -> Array:
+            s, s_weights, length = text
             last, previous = _positions(s, length, ids)
 
-            def pair(other: tuple[Array, Array]) -> Array:
-                t, t_length = other
+            def pair(other: tuple[Array, Any, Array]) -> Array:
+                t, t_weights, t_length = other
                 shared = _shared_words(last, t, lax.select(length > 0, t_length, ZERO))
-                return value_of(Matches(*shared, previous, length))
+                both = None if s_weights is None else (s_weights, t_weights)
+                return orders_of(Matches(*shared, previous, length, both))
 
-            return lax.map(pair, (s[None], length[None]) if b is None else (others, other_lengths))
+            orders = lax.map(pair, jax.tree.map(lambda x: x[None], text) if b is None else columns)
+            return jnp.sum(orders[:, None] * weights, axis=-1)
 
-        return lax.map(row, (texts, _lengths(texts)))
+        return lax.map(row, (tokens, texts.weights, _lengths(tokens)))
 
     return lax.collapse(lax.map(group, grouped), 0, 2)[:count]
 

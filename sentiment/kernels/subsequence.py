@@ -15,7 +15,7 @@ from jaxtyping import Array, Float
 
 from sentiment.errors import SentimentError
 from sentiment.kernels import dense, sparse
-from sentiment.kernels.base import Parameters, without_gaps
+from sentiment.kernels.base import Parameters, Texts, without_gaps
 
 
 def gram(
@@ -43,22 +43,33 @@ def gram(
     Returns:
         float32 [n, m].
     """
-    a, b = _checked_tokens(a, "a"), _checked_tokens(b, "b")
-    parameters = Parameters(*_checked_decay(decay), _checked_weights(weights))
-    if a.size == 0 or b.size == 0:
-        return jnp.zeros((len(a), len(b)), jnp.float32)
+    rows, columns = _checked_tokens(a, "a"), _checked_tokens(b, "b")
+    one_output = _checked_weights(weights)[None]
+    if rows.size == 0 or columns.size == 0:
+        _checked_decay(decay)
+        return jnp.zeros((len(rows), len(columns)), jnp.float32)
+    values = outputs(Texts(rows), Texts(columns), decay, one_output, bool(normalize))
+    return jnp.asarray(values[..., 0])
+
+
+def outputs(
+    a: Texts, b: Texts, decay: float | Array, weights: Any, normalize: bool
+) -> Float[Array | np.ndarray, "n m outputs"]:
+    """`gram` for texts with word weights, and for each row of `weights` in one pass."""
+    parameters = Parameters(*_checked_decay(decay), weights)
     if jax.local_device_count() == 1 or _is_traced(a, b, parameters):
-        return _on_one_device(a, b, parameters, bool(normalize))
-    return _on_all_devices(np.asarray(a), np.asarray(b), parameters, bool(normalize))
+        return _on_one_device(a, b, parameters, normalize)
+    a, b, parameters = jax.device_get((a, b, parameters))
+    return _on_all_devices(a, b, parameters, normalize)
 
 
 @partial(jax.jit, static_argnums=3)
-def _on_one_device(a: Array, b: Array, parameters: Parameters, normalize: bool) -> Array:
+def _on_one_device(a: Texts, b: Texts, parameters: Parameters, normalize: bool) -> Array:
     return _by_platform(without_gaps(a), without_gaps(b), parameters, normalize)
 
 
 @partial(jax.custom_jvp, nondiff_argnums=(3,))
-def _by_platform(a: Array, b: Array, parameters: Parameters, normalize: bool) -> Array:
+def _by_platform(a: Texts, b: Texts, parameters: Parameters, normalize: bool) -> Array:
     return lax.platform_dependent(
         a,
         b,
@@ -76,23 +87,24 @@ def _dense_derivative(normalize: bool, primals: tuple, tangents: tuple) -> tuple
     return jax.jvp(lambda p: dense.gram(a, b, p, normalize), (parameters,), (tangents[2],))
 
 
-def _on_all_devices(a: np.ndarray, b: np.ndarray, parameters: Parameters, normalize: bool) -> Array:
+def _on_all_devices(a: Texts, b: Texts, parameters: Parameters, normalize: bool) -> np.ndarray:
     """Deal the texts of the longer side to the devices in order of length, for an even load."""
     devices = tuple(jax.local_devices())
-    axis = int(len(b) > len(a))
-    texts = (a, b)[axis]
-    padded = np.pad(texts, ((0, -len(texts) % len(devices)), (0, 0)))
-    rounds = np.argsort(np.count_nonzero(padded, axis=1), kind="stable").reshape(-1, len(devices))
+    axis = int(len(b.tokens) > len(a.tokens))
+    count = len((a, b)[axis].tokens)
+    padded = jax.tree.map(lambda x: np.pad(x, ((0, -count % len(devices)), (0, 0))), (a, b)[axis])
+    lengths = np.count_nonzero(padded.tokens, axis=1)
+    rounds = np.argsort(lengths, kind="stable").reshape(-1, len(devices))
     rounds[1::2] = rounds[1::2, ::-1]
     order = rounds.T.ravel()
-    a, b = (a, padded[order]) if axis else (padded[order], b)
-    values = _sharded(a, b, jax.device_get(parameters), normalize, devices, axis)
-    return jnp.asarray(np.asarray(values).take(np.argsort(order)[: len(texts)], axis))
+    dealt = jax.tree.map(lambda x: x[order], padded)
+    values = _sharded(*((a, dealt) if axis else (dealt, b)), parameters, normalize, devices, axis)
+    return np.asarray(values).take(np.argsort(order)[:count], axis)
 
 
 @partial(jax.jit, static_argnums=(3, 4, 5))
 def _sharded(
-    a: Array, b: Array, parameters: Parameters, normalize: bool, devices: tuple, axis: int
+    a: Texts, b: Texts, parameters: Parameters, normalize: bool, devices: tuple, axis: int
 ) -> Array:
     whole, split = PartitionSpec(), PartitionSpec("texts")
     return jax.shard_map(
@@ -110,7 +122,7 @@ def _is_traced(*values: object) -> bool:
     return any(isinstance(x, jax.core.Tracer) for x in jax.tree.leaves((values, probe)))
 
 
-def _checked_tokens(tokens: ArrayLike, name: str) -> Array | np.ndarray:
+def _checked_tokens(tokens: ArrayLike, name: str) -> Any:
     array = tokens if isinstance(tokens, jax.Array) else np.asarray(tokens)
     if array.ndim != 2 or (array.size and not jnp.issubdtype(array.dtype, jnp.integer)):
         raise SentimentError(

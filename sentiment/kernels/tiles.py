@@ -1,4 +1,4 @@
-"""Kernel matrices of any size from calls of one shape, so that a kernel compiles once."""
+"""Kernel matrices of any size, a strip of rows at a time."""
 
 from collections.abc import Callable, Iterator
 
@@ -8,10 +8,10 @@ from jaxtyping import Float, Shaped
 
 from sentiment.errors import SentimentError
 
-# Any function from [n, ...] and [m, ...] examples to [n, m] values. It must accept rows of zeros.
+# Any function from at most `ROWS` examples and m > 0 others, of any kind, to [n, m, ...] values.
 KernelFunction = Callable[[np.ndarray, np.ndarray], ArrayLike]
 
-ROWS, COLUMNS = 64, 256
+ROWS = 64
 
 
 def strips(
@@ -20,11 +20,7 @@ def strips(
     """The matrix between `a` and `b` in float64, `ROWS` rows at a time."""
     for top in range(0, len(a), ROWS):
         rows = a[top : top + ROWS]
-        strip = np.empty((len(rows), len(b)))
-        for left in range(0, len(b), COLUMNS):
-            columns = b[left : left + COLUMNS]
-            tile = np.asarray(kernel(padded(rows, ROWS), padded(columns, COLUMNS)))
-            strip[:, left : left + COLUMNS] = tile[: len(rows), : len(columns)]
+        strip = np.asarray(kernel(rows, b), float) if len(b) else np.zeros((len(rows), 0))
         if not np.isfinite(strip).all():
             raise SentimentError(
                 "The kernel's values overflow float32. Use fewer orders or a smaller decay."

@@ -1,61 +1,65 @@
-"""Trains the kernel perceptron on reviews."""
+"""Trains a kernel model on reviews."""
 
-import dataclasses
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from sentiment.data import text
-from sentiment.data.reading import Dataset
-from sentiment.data.splits import Splits, divide
-from sentiment.data.vocabulary import Vocabulary
-from sentiment.models import calibration, perceptron
+from sentiment.data.splits import Splits
+from sentiment.kernels import memory
+from sentiment.kernels.tiles import KernelFunction
+from sentiment.models import perceptron
 from sentiment.progress import log
-from sentiment.rating.model import KernelModel, kernel_function
-from sentiment.rating.targets import Target, target_of
+from sentiment.rating import examples, features
+from sentiment.rating.base import Head
+from sentiment.rating.kernel import kernel_of
+from sentiment.rating.model import KernelModel
+from sentiment.rating.targets import Target
 from sentiment.settings import KernelSettings
-from sentiment.training import online
+from sentiment.training import online, online_margin
 
-
-def divided(dataset: Dataset, settings: KernelSettings) -> tuple[Target, Splits]:
-    goal = target_of(str(dataset.target), dataset.reviews)
-    goal.require_both(goal.values(dataset.reviews), "The data")
-    # The ends of the scale are classes of their own, since only they are measured.
-    splits = divide(dataset, lambda x: int(2 * goal.of(x)), settings.data, settings.seed)
-    goal.require_both(goal.values(splits.train), "The training split")
-    goal.require_both(goal.values(splits.test), "The test split")
-    return goal, splits
+# The margin learner needs the same kernel values in every epoch. Past this it computes them anew.
+_REMEMBERED_BYTES = 10**9
 
 
 class KernelFitting:
-    def __init__(self, settings: KernelSettings, goal: Target, splits: Splits) -> None:
-        self.settings, self.goal, self.splits = settings, goal, splits
-        words = (text.words(review.whole) for review in splits.train)
-        self.vocabulary = Vocabulary.count(words, settings.text.min_count)
-        taught = [review for review in splits.train if abs(goal.of(review)) == 1]
-        self.labels = goal.values(taught)
-        words = (text.words(review.whole) for review in taught)
-        self.tokens = self.vocabulary.known_ids(words, settings.text.max_words)
-        counts = (f"{np.sum(self.labels == end):,}" for end in (-1, 1))
-        classes = " and ".join(map(" ".join, zip(counts, goal.classes, strict=True)))
-        log.info(
-            "Training on %s reviews, with %s words.", classes, f"{len(self.vocabulary.words):,}"
-        )
+    def __init__(
+        self,
+        settings: KernelSettings,
+        goal: Target,
+        splits: Splits,
+        kernel: KernelFunction | None = None,
+    ) -> None:
+        """`kernel` stands in for the settings' own, with equal values, where models share them."""
+        self.train, self.dev = settings.train, splits.dev
+        self.is_margin = settings.train.learner == "margin"
+        self.head, self.kernel = Head.of(goal, splits.train), kernel or kernel_of(settings)
+        reviews, targets = [review.cleaned for review in splits.train], goal.values(splits.train)
+        self.features = features.fit(settings, reviews, targets)
 
-    def init(self) -> online.State:
-        return online.init(len(self.labels))
+        if settings.train.ratings == "extremes":
+            taught = np.flatnonzero(np.abs(targets) == 1)
+        else:  # a perceptron has no use for the middle of the scale, which has no sign
+            taught = np.flatnonzero((targets != 0) | self.is_margin)
+        self.targets = targets[taught]
+        self.examples = examples.collect(self.features.example(reviews[i]) for i in taught)
+        words = len(self.features.vocabulary.words)
+        log.info("Training on %s reviews, with %s words.", f"{len(taught):,}", f"{words:,}")
 
-    def run(self, state: online.State) -> Iterator[tuple[online.State, bool]]:
-        kernel = kernel_function(self.settings.kernel)
-        return online.run(state, kernel, self.tokens, self.labels, self.settings.train.epochs)
+    def init(self) -> Any:
+        return (online_margin if self.is_margin else online).init(len(self.targets))
 
-    def finish(self, state: online.State) -> KernelModel:
-        kept, voters = perceptron.voters(state.mistakes, state.step, self.labels)
-        flat = calibration.Calibration(np.zeros(1), np.zeros(1))
-        majority = 1.0 if self.labels.sum() >= 0 else -1.0
-        model = KernelModel(
-            self.settings, self.goal, self.vocabulary, self.tokens[kept], voters, flat, majority
-        )
-        dev = model.encode(self.splits.dev)
-        curve = calibration.fit(model.scores(dev["tokens"]), dev["values"])
-        return dataclasses.replace(model, curve=curve)
+    def run(self, state: Any) -> Iterator[tuple[Any, bool]]:
+        epochs, numbers = self.train.epochs, np.arange(len(self.targets))
+        if not self.is_margin:
+            return online.run(state, self.kernel, self.examples, self.targets, epochs)
+        kernel = memory.by_number(self.kernel, self.examples, _REMEMBERED_BYTES)
+        return online_margin.run(state, kernel, numbers, self.targets, epochs, self.train.cost)
+
+    def finish(self, state: Any) -> KernelModel:
+        if self.is_margin:
+            kept, voters = perceptron.single_voter(state.coefficients)
+        else:
+            kept, voters = perceptron.voters(state.mistakes, state.step, self.targets)
+        model = KernelModel(self.head, self.features, self.kernel, self.examples[kept], voters)
+        return model.calibrated(self.dev) if self.dev else model

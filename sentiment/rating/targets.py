@@ -8,8 +8,11 @@ import numpy as np
 from jaxtyping import Float
 
 from sentiment import metrics
+from sentiment.data.reading import Dataset
 from sentiment.data.review import Review
+from sentiment.data.splits import Splits, divide
 from sentiment.errors import SentimentError
+from sentiment.settings import Data
 
 _NEGATIVE_WORDS = {"negative", "neg", "bad", "no", "false", "dislike", "unhappy", "unhelpful"}
 _POSITIVE_WORDS = {"positive", "pos", "good", "yes", "true", "like", "happy", "helpful"}
@@ -56,15 +59,24 @@ class Target(NamedTuple):
             "probability": round(max(share, 1 - share), 3),
             "helpful": round(share, 3),
         }
-        return {"score": float(f"{score:.6g}"), **{x: outputs[x] for x in _OUTPUTS[self.name]}}
+        return {"score": float(f"{score:.7g}"), **{x: outputs[x] for x in _OUTPUTS[self.name]}}
 
     def measure(
         self, values: Float[np.ndarray, " n"], scores: Float[np.ndarray, " n"]
     ) -> dict[str, float]:
         """The two-class measures, on the reviews at the ends of the scale."""
-        self.require_both(values, "The data to evaluate on")
         ends = np.abs(values) == 1
         return metrics.two_class_metrics(values[ends] > 0, scores[ends])
+
+
+def divided(dataset: Dataset, data: Data, seed: int) -> tuple[Target, Splits]:
+    goal = target_of(str(dataset.target), dataset.reviews)
+    goal.require_both(goal.values(dataset.reviews), "The data")
+    # The ends of the scale are classes of their own, since only they are measured.
+    splits = divide(dataset, lambda review: int(2 * goal.of(review)), data, seed)
+    goal.require_both(goal.values(splits.train), "The training split")
+    goal.require_both(goal.values(splits.test), "The test split")
+    return goal, splits
 
 
 def target_of(name: str, reviews: Sequence[Review]) -> Target:

@@ -10,6 +10,7 @@ from sentiment.data.reading import Dataset, read_reviews
 from sentiment.data.splits import Splits
 from sentiment.interface import Fitting, Model
 from sentiment.rating import fitting as rating_fitting
+from sentiment.rating import targets
 from sentiment.rating.model import KernelModel
 from sentiment.settings import KernelSettings, Settings
 
@@ -31,7 +32,7 @@ def read(settings: Settings) -> Dataset:
 
 def job(settings: Settings, dataset: Dataset) -> Job:
     if isinstance(settings, KernelSettings):
-        goal, splits = rating_fitting.divided(dataset, settings)
+        goal, splits = targets.divided(dataset, settings.data, settings.seed)
         return Job(splits, (), lambda: rating_fitting.KernelFitting(settings, goal, splits))
     splits, aspects = aspect_fitting.divided(dataset, settings), dataset.aspects
     return Job(splits, aspects, lambda: aspect_fitting.AspectFitting(settings, aspects, splits))

@@ -16,14 +16,16 @@ from sentiment.output import written_whole
 _KEPT_CHECKPOINTS = 2
 # How a file is found and read. What comes of that is in the data's fingerprint.
 _NOT_COMPARED = {"data.path", "data.columns", "data.scale", "data.aspect_table"}
+_PATHS = ("data.path", "data.aspect_table", "subjectivity.path")
 
 
 def identity(run: settings.Settings, fingerprint: str) -> dict[str, Any]:
     """What makes two runs the same run. It stands in each checkpoint."""
     values = settings.to_dict(run)
     # A model may be shared, and its owner's folders are no part of it.
-    for name in ("path", "aspect_table"):
-        values["data"][name] = Path(values["data"][name]).name
+    for section, _, name in (x.partition(".") for x in _PATHS):
+        if section in values:
+            values[section][name] = Path(values[section][name]).name
     return json.loads(json.dumps({"settings": values, "data": fingerprint}))
 
 

@@ -59,11 +59,20 @@ def one_epoch(
     counts = class_counts(labels[examples])
     if settings.batches == "uniform":
         order = rng.permutation(len(examples))
+    elif settings.batches == "balanced":
+        order = _class_balanced(counts, batch_size, rng)
     elif settings.replacement:
         order = _entropy_with_replacement(counts, batch_size, settings.candidates, rng)
     else:
         order = _entropy_without_replacement(counts, batch_size, settings.candidates, rng)
     return np.split(examples[order], range(batch_size, len(order), batch_size))
+
+
+def _class_balanced(counts: np.ndarray, batch_size: int, rng: np.random.Generator) -> np.ndarray:
+    """Each slot draws a class, and then one of the examples that have it."""
+    has_class = counts[:, counts.any(axis=0)] > 0
+    chances = np.mean(has_class / has_class.sum(axis=0), axis=1)
+    return rng.choice(len(counts), -(-len(counts) // batch_size) * batch_size, p=chances)
 
 
 def _entropy_with_replacement(

@@ -45,7 +45,7 @@ def _has_a_record_a_line(source: Source) -> bool:
 
 def _lines(source: Source, options: Options) -> Iterator[Record]:
     for line in source.lines():
-        if line.strip():
+        if line.strip() and not line.startswith(("#", "//", "```")):
             try:
                 value = _DECODER.decode(line.strip().removesuffix(","))
             except ValueError:
