@@ -1,0 +1,1 @@
+"""Pages, tables and figures for people to read."""

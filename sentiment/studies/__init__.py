@@ -1,0 +1,1 @@
+"""Experiments of many runs: the two papers again, and a model beside its baseline."""
