@@ -13,6 +13,8 @@ Usage: ./launch.sh COMMAND [FLAGS]
   train       train a model, as in: train --config=configs/blstm.py
   evaluate    print a finished run's metrics
   predict     answer for each review of a file, or for one text
+  reproduce   redo the experiments of one of the two papers
+  compare     measure a rating model beside a TF-IDF SVM
   benchmark   time the models beside other implementations
   test        run the tests; further arguments go to pytest
   lint        run the formatter's check, the linter and the type checker
@@ -80,7 +82,7 @@ add_benchmark_rival() {
 command=${1:-}
 [[ $# -eq 0 ]] || shift
 case $command in
-  train | evaluate | predict | benchmark)
+  train | evaluate | predict | reproduce | compare | benchmark)
     set_up
     [[ $command != benchmark ]] || add_benchmark_rival
     # -P keeps a folder of the user's named "sentiment" or "experiments" from shadowing ours.

@@ -21,6 +21,12 @@ def shipped_names() -> list[str]:
     return sorted(path.stem for path in _SHIPPED.glob("[!_]*.py"))
 
 
+def define_flags(own: flags.FlagValues) -> None:
+    flags.DEFINE_string("config", None, f"A config file. {_choices()}", own)
+    flags.DEFINE_string("data", "", "The reviews; short for --config.data.path.", own)
+    cli.define_reading_flags(own)
+
+
 def parse(own: flags.FlagValues, arguments: Sequence[str]) -> tuple[str, settings.Settings]:
     """Parse all flags. Returns the config's name, and its checked settings."""
     name, others = _take_config(arguments)
@@ -34,7 +40,10 @@ def parse(own: flags.FlagValues, arguments: Sequence[str]) -> tuple[str, setting
         cli.parse(own, ordered)
     except (TypeError, SyntaxError) as error:
         raise SentimentError(f"Cannot apply the --config overrides: {error}") from None
-    return path.stem, settings.from_dict(config.value.to_dict())
+    values = config.value.to_dict()
+    short = {"path": own.data, **{x: own[x].value for x in ("columns", "scale", "aspect_table")}}
+    values["data"] = {**values.get("data", {}), **{x: y for x, y in short.items() if y}}
+    return path.stem, settings.from_dict(values)
 
 
 def _settings_in(path: Path) -> dict[str, object]:

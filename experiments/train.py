@@ -5,8 +5,6 @@
 Any setting can be overridden, as in --config.train.epochs=3 or --config.seed=1.
 """
 
-import dataclasses
-
 from absl import flags
 
 from experiments import cli, config_file
@@ -14,22 +12,15 @@ from sentiment import output
 from sentiment.progress import log
 
 FLAGS = flags.FlagValues()
-flags.DEFINE_string(
-    "config", None, f"A config file, or one of {', '.join(config_file.shipped_names())}.", FLAGS
-)
-flags.DEFINE_string("data", "", "The reviews; short for --config.data.path.", FLAGS)
+config_file.define_flags(FLAGS)
 flags.DEFINE_string("workdir", "", "Where the run is kept. Default: runs/CONFIG.", FLAGS)
 flags.DEFINE_float(
     "checkpoint_seconds", 60, "Time between checkpoints within an epoch.", 0, flag_values=FLAGS
 )
-cli.define_reading_flags(FLAGS)
 
 
 def main(arguments: list[str]) -> None:
     name, settings = config_file.parse(FLAGS, arguments)
-    given = dataclasses.asdict(cli.data_settings(FLAGS))
-    reading = {x: given[x] for x in ("path", "columns", "scale", "aspect_table") if given[x]}
-    settings = dataclasses.replace(settings, data=dataclasses.replace(settings.data, **reading))
     workdir = FLAGS.workdir or f"runs/{name}"
 
     from sentiment.runs import api

@@ -3,7 +3,7 @@
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from sentiment.labels import ABSENT, CONFLICT, decide, likelihood_table, three_way
+from sentiment.labels import ABSENT, CONFLICT, decide, three_way
 
 
 def confusion(
@@ -48,10 +48,9 @@ def _f1(right: np.ndarray, predicted: np.ndarray, true: np.ndarray) -> float:
 
 
 def log_loss(
-    truth: Int[np.ndarray, "texts aspects"],
-    log_probabilities: Float[np.ndarray, "texts aspects classes"],
+    allowed: Bool[np.ndarray, "... classes"], log_probabilities: Float[np.ndarray, "... classes"]
 ) -> float:
-    allowed = likelihood_table(log_probabilities.shape[-1])[truth]
+    """`allowed` marks the classes that agree with each label."""
     return float(-np.logaddexp.reduce(np.where(allowed, log_probabilities, -np.inf), -1).mean())
 
 

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 from sentiment.errors import SentimentError
 
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
 _Section = TypeVar("_Section")
 
 
@@ -44,6 +46,11 @@ class Data:
 class Text:
     min_count: int = _between(4, 1, 1_000_000)
     max_words: int = _between(256, 1, 8192)
+
+
+@dataclass(frozen=True)
+class Length:
+    max_words: int = _between(254, 1, 8192)
 
 
 @dataclass(frozen=True)
@@ -87,6 +94,15 @@ class Network:
     bidirectional: bool = True
     embedding_size: int = _between(100, 1, 4096)
     hidden_size: int = _between(30, 1, 4096)
+    pooling: str = _one_of("final", "attention")
+    dropout: float = _between(0.0, 0, 0.95)
+    word_vectors: str = ""
+
+
+@dataclass(frozen=True)
+class Encoder:
+    name: str = _setting(DEFAULT_ENCODER, "a model's name on the hub, or a folder", bool)
+    dropout: float = _between(0.1, 0, 0.95)
 
 
 @dataclass(frozen=True)
@@ -94,6 +110,7 @@ class Descent:
     epochs: int = _between(8, 1, 10_000)
     batch_size: int = _between(32, 1, 65_536)
     learning_rate: float = _setting(3e-3, "above 0", lambda x: x > 0)
+    schedule: str = _one_of("constant", "linear")
 
 
 @dataclass(frozen=True)
@@ -143,6 +160,21 @@ class RecurrentSettings:
     imbalance: Imbalance = Imbalance()
 
 
+@dataclass(frozen=True)
+class EncoderSettings:
+    """A pretrained encoder, fine-tuned for aspects, stars, a two-class label or helpfulness."""
+
+    family: str = _one_of("encoder")
+    seed: int = _between(0, 0, 2**32 - 1)
+    target: str = _one_of("auto", "aspects", "stars", "label", "helpful")
+    unmentioned: str = _one_of("auto", "neutral")
+    data: Data = Data()
+    text: Length = Length()
+    model: Encoder = Encoder()
+    train: Descent = Descent(epochs=4, learning_rate=1e-4, schedule="linear")
+    imbalance: Imbalance = Imbalance(batches="uniform")
+
+
 TUNED_KERNEL = KernelSettings(
     data=Data(dev_fraction=0.05),
     text=Text(min_count=2, max_words=2048),
@@ -151,8 +183,10 @@ TUNED_KERNEL = KernelSettings(
     train=Online(learner="margin", ratings="all"),
 )
 
-Settings = KernelSettings | RecurrentSettings
-_FAMILIES: dict[str, Settings] = {"kernel": KernelSettings(), "recurrent": RecurrentSettings()}
+NeuralSettings = RecurrentSettings | EncoderSettings
+Settings = KernelSettings | NeuralSettings
+_DEFAULTS: tuple[Settings, ...] = (KernelSettings(), RecurrentSettings(), EncoderSettings())
+_FAMILIES = {defaults.family: defaults for defaults in _DEFAULTS}
 
 
 def to_dict(settings: Settings) -> dict[str, Any]:

@@ -86,7 +86,9 @@ def test_a_failed_prediction_leaves_the_old_output(folder):
     assert (folder / "old.jsonl").read_text() == "old"
 
 
-@pytest.mark.parametrize("name", ["train", "evaluate", "predict", "benchmark"])
+@pytest.mark.parametrize(
+    "name", ["train", "evaluate", "predict", "reproduce", "compare", "benchmark"]
+)
 def test_help_does_not_wait_for_jax(tmp_path, name):
     result = command(tmp_path, name, "--help", python=["-X", "importtime"])
     assert result.returncode == 0

@@ -22,7 +22,9 @@ def test_pooled_f1_and_loss_match_scikit_learn(seed):
     }
     assert metrics.aspect_metrics(truth, probabilities) == pytest.approx(expected)
     loss = reference.log_loss(flat[0], probabilities.reshape(-1, 3), labels=range(3))
-    assert metrics.log_loss(truth, np.log(probabilities)) == pytest.approx(loss)
+    assert metrics.log_loss(np.eye(3, dtype=bool)[truth], np.log(probabilities)) == pytest.approx(
+        loss
+    )
 
 
 def test_semevals_measures_on_a_worked_example():

@@ -3,6 +3,7 @@
 import importlib
 import json
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,8 +14,16 @@ from sentiment.data.reading import read_reviews
 from sentiment.runs import api
 from sentiment.runs.workdir import Workdir
 from tests.files import write
+from tests.pretrained import tiny_bert
 
-CONFIGS = ["rnn", "brnn", "lstm", "blstm", "kernel", "kernel_tuned", "utility"]
+VARIANTS = {
+    **{
+        name: (name, {})
+        for name in ("rnn", "brnn", "lstm", "blstm", "kernel", "kernel_tuned", "utility")
+    },
+    "encoder": ("encoder", {"model.name": "tiny"}),
+    "encoder for stars": ("encoder", {"model.name": "tiny", "target": "stars"}),
+}
 TEXTS = [
     "The battery dies in an hour.",
     "Sharp, lovely pictures. " * 300,
@@ -30,11 +39,17 @@ def configured(name, **changes):
     return settings.from_dict(config.to_dict())
 
 
-@pytest.fixture(scope="module", params=CONFIGS)
+@pytest.fixture(scope="module", params=VARIANTS)
 def run(request, tmp_path_factory):
-    first = tmp_path_factory.mktemp(request.param) / "first"
-    metrics = api.train(configured(request.param), first)
-    return request.param, first.rename(first.with_name("moved")), metrics
+    """A function that gives the run's settings with changes, its work directory, its metrics."""
+    name, changes = VARIANTS[request.param]
+    folder = tmp_path_factory.mktemp(name)
+    tiny = tiny_bert(folder / "tiny")
+    settings_with = partial(
+        configured, name, **{x: tiny if y == "tiny" else y for x, y in changes.items()}
+    )
+    metrics = api.train(settings_with(), folder / "first")
+    return settings_with, (folder / "first").rename(folder / "moved"), metrics
 
 
 def test_a_moved_run_gives_the_metrics_that_training_wrote(run):
@@ -61,20 +76,20 @@ def test_blank_texts_get_nulls_and_wrong_types_an_error(run):
 
 
 def test_another_run_is_refused_and_the_same_one_is_left_as_it_is(run, tmp_path):
-    name, workdir, metrics = run
+    settings_with, workdir, metrics = run
     before = {x: x.stat().st_mtime_ns for x in (workdir / "model").rglob("*")}
-    assert api.train(configured(name), workdir) == metrics
+    assert api.train(settings_with(), workdir) == metrics
     with pytest.raises(SentimentError, match="other settings: seed is 0, not 1"):
-        api.train(configured(name, seed=1), workdir)
+        api.train(settings_with(seed=1), workdir)
     rows = [[f"text {i}", 1 + i % 2 * 4, f"{i % 2}/1", i % 2] for i in range(40)]
     other = write(tmp_path / "a.csv", [["text", "stars", "helpful", "aspect_a"], *rows])
     with pytest.raises(SentimentError, match="other data"):
-        api.train(configured(name, **{"data.path": str(other)}), workdir)
+        api.train(settings_with(**{"data.path": str(other)}), workdir)
     assert before == {x: x.stat().st_mtime_ns for x in (workdir / "model").rglob("*")}
 
 
 def test_a_run_stopped_inside_an_epoch_resumes_to_the_same_model(run, tmp_path, monkeypatch):
-    name, unbroken, _ = run
+    settings_with, unbroken, _ = run
     save_step, steps = Workdir.save_step, []
 
     def stopping(self, step, saved):
@@ -86,11 +101,11 @@ def test_a_run_stopped_inside_an_epoch_resumes_to_the_same_model(run, tmp_path, 
         patch.setattr(Workdir, "save_step", stopping)
         for seconds in (999, 0):
             with pytest.raises(KeyboardInterrupt):
-                api.train(configured(name), tmp_path, seconds)
+                api.train(settings_with(), tmp_path, seconds)
     assert steps[0] < steps[1] < 2 * steps[0]
     with pytest.raises(SentimentError, match="not finished"):
         sentiment.load(tmp_path)
-    api.train(configured(name), tmp_path)
+    api.train(settings_with(), tmp_path)
     np.testing.assert_equal(*(checkpoint.load(x / "model").arrays for x in (tmp_path, unbroken)))
 
 

@@ -5,10 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, log_softmax
 
-from sentiment import labels
-from sentiment.aspects import pieces
+from sentiment import labels, pieces
 from sentiment.models.packing import pack
-from sentiment.models.recurrent import AspectNetwork
+from sentiment.models.recurrent import RecurrentNetwork
 from sentiment.settings import Network
 from sentiment.training import neural
 
@@ -31,7 +30,7 @@ def final_state(vectors, inputs, recurrent, cell):
 def test_follows_the_papers_equations_whatever_shares_the_batch(cell, bidirectional):
     rng = np.random.default_rng(0)
     texts = [rng.integers(1, 20, size) for size in rng.integers(1, 13, 150)]
-    network = AspectNetwork(Network(cell, bidirectional, 7, 5), 20, 2)
+    network = RecurrentNetwork(Network(cell, bidirectional, 7, 5), 20, 2)
     shapes = jax.eval_shape(network.init, jax.random.key(0), pack(texts[:1], 1))
     params = jax.tree.map(lambda x: rng.normal(size=x.shape).astype(np.float32) / 2, shapes)
     weights = params["params"]
@@ -68,7 +67,9 @@ def test_packing_keeps_every_text_whole_in_few_shapes(lengths):
 def test_the_loss_weighs_classes_skips_padding_and_takes_a_conflict_as_a_mention():
     probabilities = np.array([[[0.1, 0.2, 0.3, 0.4]]] * 4)
     truth = np.array([[labels.POSITIVE], [labels.ABSENT], [labels.CONFLICT], [0]])
-    loss = neural.cross_entropy(np.log(probabilities), truth, np.array([[1.1], [0.8], [1], [0]]))
+    loss = neural.cross_entropy(
+        np.log(probabilities), labels.likelihood_table(4)[truth], np.array([[1.1], [0.8], [1], [0]])
+    )
     assert loss == pytest.approx(-(1.1 * np.log(0.3) + 0.8 * np.log(0.4) + np.log(0.6)) / 3)
 
 

@@ -1,28 +1,23 @@
 """Trains an aspect network on reviews."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-import jax
 import numpy as np
 from scipy.special import log_softmax
 
-from sentiment import labels, metrics
-from sentiment.aspects import pieces
+from sentiment import labels, metrics, pieces
 from sentiment.aspects.model import AspectModel, label_array
-from sentiment.data import text
+from sentiment.backbone import NetworkFitting
 from sentiment.data.reading import Dataset
 from sentiment.data.review import Review
 from sentiment.data.splits import Splits, divide
-from sentiment.data.vocabulary import Vocabulary
 from sentiment.errors import SentimentError
 from sentiment.models import calibration
-from sentiment.models.recurrent import AspectNetwork
-from sentiment.progress import log
-from sentiment.settings import RecurrentSettings
+from sentiment.settings import NeuralSettings
 from sentiment.training import neural
 
 
-def divided(dataset: Dataset, settings: RecurrentSettings) -> Splits:
+def divided(dataset: Dataset, settings: NeuralSettings) -> Splits:
     def signs(review: Review) -> tuple[bool, ...]:
         return tuple(name in review.aspects.values() for name in ("negative", "positive"))
 
@@ -46,42 +41,31 @@ def _class_shares(truth: np.ndarray, unmentioned: str) -> np.ndarray:
     return counts / counts.sum()
 
 
-class AspectFitting:
-    def __init__(self, settings: RecurrentSettings, aspects: Sequence[str], splits: Splits) -> None:
-        self.settings, self.aspects = settings, tuple(aspects)
-        texts = [review.whole for review in splits.train]
-        self.vocabulary = Vocabulary.count(map(text.words, texts), settings.text.min_count)
-        self.by_sentence = pieces.are_sentences(texts)
-        self.train, self.dev = self._labelled(splits.train), self._labelled(splits.dev)
-        _require_two_classes(self.train.labels, "the training split")
-        self.prior = _class_shares(self.train.labels, settings.unmentioned)
-        size = self.vocabulary.size
-        self.network = AspectNetwork(settings.model, size, len(aspects), len(self.prior))
-        if long := sum(len(text.words(x)) > settings.text.max_words for x in texts):
-            log.info("%d training texts are cut to config.text.max_words.", long)
+def _dev_f1(truth: np.ndarray, log_probabilities: np.ndarray) -> float:
+    results = metrics.aspect_metrics(truth, np.exp(log_probabilities))
+    return results.get("joint_f1", results["macro_f1"])
 
-    def _labelled(self, reviews: Sequence[Review]) -> neural.Labelled:
-        width = self.settings.text.max_words
-        texts = [self.vocabulary.text_ids(review.whole)[:width] for review in reviews]
-        return neural.Labelled(texts, label_array(reviews, self.aspects))
 
-    def init(self) -> neural.State:
-        return neural.init(self.network, self.settings)
-
-    def run(self, state: neural.State) -> Iterator[tuple[neural.State, bool]]:
-        return neural.run(state, self.network, self.train, self.dev, self.settings)
+class AspectFitting(NetworkFitting):
+    def __init__(self, settings: NeuralSettings, aspects: Sequence[str], splits: Splits) -> None:
+        train, dev = (label_array(part, aspects) for part in splits[:2])
+        _require_two_classes(train, "the training split")
+        self.aspects, self.prior = tuple(aspects), _class_shares(train, settings.unmentioned)
+        self.by_sentence = pieces.are_sentences([review.whole for review in splits.train])
+        polarity = labels.three_way(np.arange(len(labels.NAMES)))
+        task = neural.Task(labels.likelihood_table(len(self.prior)), polarity, _dev_f1)
+        super().__init__(settings, splits, (train, dev), task, self.aspects)
 
     def finish(self, state: neural.State) -> AspectModel:
-        log.info("Keeping epoch %d, the best on the dev split.", state.history[:, 2].argmax() + 1)
-        params = jax.device_put(state.best_params)
+        params = self.best_params(state)
         scores = neural.log_probabilities(self.network, params, self.dev.texts).astype(float)
+        allowed = self.task.allowed[self.dev.labels]
         temperature = calibration.temperature(
-            lambda x: metrics.log_loss(self.dev.labels, log_softmax(scores / x, axis=-1))
+            lambda x: metrics.log_loss(allowed, log_softmax(scores / x, axis=-1))
         )
         return AspectModel(
-            self.settings,
+            self.backbone,
             self.aspects,
-            self.vocabulary,
             self.by_sentence,
             params,
             temperature,

@@ -3,23 +3,19 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import jax
 import numpy as np
-from flax.traverse_util import flatten_dict, unflatten_dict
 from jaxtyping import Float, Int
 from scipy.special import softmax
 
-from sentiment import labels, metrics
-from sentiment.aspects import pieces
+from sentiment import labels, metrics, pieces
+from sentiment.backbone import Backbone, params_from_arrays, params_to_arrays
 from sentiment.checkpoint import Arrays, Saved, nested, under
 from sentiment.data.review import Review
 from sentiment.data.text import Cleaned
-from sentiment.data.vocabulary import Vocabulary
 from sentiment.errors import SentimentError
 from sentiment.interface import Metrics, Model, Prediction
-from sentiment.models.recurrent import AspectNetwork
 from sentiment.progress import log
-from sentiment.settings import RecurrentSettings
+from sentiment.settings import NeuralSettings
 from sentiment.training import neural
 
 
@@ -32,9 +28,8 @@ def label_array(reviews: Sequence[Review], aspects: Sequence[str]) -> Int[np.nda
 class AspectModel(Model):
     kind = "aspects"
 
-    settings: RecurrentSettings
+    backbone: Backbone
     aspects: tuple[str, ...]
-    vocabulary: Vocabulary
     by_sentence: bool
     params: neural.Params
     temperature: float
@@ -46,17 +41,14 @@ class AspectModel(Model):
     def target(self) -> str:
         return "aspects"
 
-    @property
-    def network(self) -> AspectNetwork:
-        size = self.vocabulary.size
-        return AspectNetwork(self.settings.model, size, len(self.aspects), len(self.prior))
-
     def cut(self, texts: Iterable[str]) -> pieces.Pieces:
-        width = self.settings.text.max_words
-        return pieces.cut(texts, self.vocabulary.text_ids, self.by_sentence, width)
+        return pieces.cut(
+            texts, self.backbone.tokens.text_ids, self.by_sentence, self.backbone.width
+        )
 
     def probabilities(self, cut: pieces.Pieces) -> Float[np.ndarray, "texts aspects classes"]:
-        scores = neural.log_probabilities(self.network, self.params, cut.each())
+        network = self.backbone.network(len(self.aspects), len(self.prior))
+        scores = neural.log_probabilities(network, self.params, cut.each())
         return pieces.combine(softmax(scores.astype(float) / self.temperature, axis=-1), cut.counts)
 
     def answer(self, reviews: Sequence[Cleaned]) -> list[Prediction]:
@@ -104,22 +96,21 @@ class AspectModel(Model):
     def saved(self) -> Saved:
         metadata = {
             "aspects": list(self.aspects),
-            "vocabulary": self.vocabulary.words,
+            "backbone": self.backbone.as_json(),
             "by_sentence": self.by_sentence,
             "temperature": self.temperature,
         }
-        weights = nested("params", flatten_dict(self.params, sep=":"))
+        weights = params_to_arrays(self.params)
         return Saved(metadata, {"prior": self.prior, "history": self.history, **weights})
 
     @classmethod
-    def restored(cls, settings: RecurrentSettings, saved: Saved) -> "AspectModel":
+    def restored(cls, settings: NeuralSettings, saved: Saved) -> "AspectModel":
         metadata, arrays = saved
         return cls(
-            settings,
+            Backbone.from_json(settings, metadata["backbone"]),
             tuple(metadata["aspects"]),
-            Vocabulary(metadata["vocabulary"]),
             metadata["by_sentence"],
-            jax.device_put(unflatten_dict(under("params", arrays), sep=":")),
+            params_from_arrays(arrays),
             metadata["temperature"],
             arrays["prior"],
             arrays["history"],

@@ -2,6 +2,7 @@
 
 import importlib.util
 from collections.abc import Callable, Iterator, Sequence
+from typing import cast
 
 import jax
 import numpy as np
@@ -10,8 +11,9 @@ from sentiment.aspects import fitting
 from sentiment.benchmarks.timing import in_turns, once
 from sentiment.data.reading import Dataset
 from sentiment.labels import three_way
+from sentiment.models.recurrent import RecurrentNetwork
 from sentiment.settings import RecurrentSettings
-from sentiment.training import batches, neural
+from sentiment.training import batches
 
 _PAPER = RecurrentSettings(unmentioned="neutral")
 
@@ -25,7 +27,7 @@ def lines(dataset: Dataset, rounds: int) -> Iterator[str]:
     def our_epoch() -> None:
         nonlocal learner
         for rows in epoch:
-            learner = neural.learn_batch(job.network, learner, job.train, rows, _PAPER)
+            learner = job.trainer.learn(learner, rows, step=0)
         jax.block_until_ready(learner)
 
     rivals: dict[str, Callable[[], object]] = {"ours": our_epoch}
@@ -49,7 +51,7 @@ def _torch_epoch(job: fitting.AspectFitting, epoch: Sequence[np.ndarray]) -> Cal
     import torch
     from torch import nn
 
-    sizes, network = _PAPER.model, job.network
+    sizes, network = _PAPER.model, cast(RecurrentNetwork, job.network)
     words = nn.Embedding(network.vocabulary_size, sizes.embedding_size)
     lstm = nn.LSTM(sizes.embedding_size, sizes.hidden_size, bias=False, bidirectional=True)
     output = nn.Linear(2 * sizes.hidden_size, network.aspects * network.classes)

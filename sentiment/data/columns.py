@@ -30,6 +30,7 @@ _USUAL_NAMES = {
     "datecreated createddate reviewcreationdate unixreviewtime reviewtime timestamp time at "
     "updated reviewsubmitmillissinceepoch reviewedin",
     "split": "split",
+    "fold": "fold",
     "status": "curated state",
     "review_number": "reviewnumber",
 }

@@ -11,7 +11,16 @@ from sentiment.errors import SentimentError
 from sentiment.progress import Progress, log
 from sentiment.settings import Data
 
-_COMMON_ROLES = {"text", "summary", "category", "split", "status", "review_number", "description"}
+_COMMON_ROLES = {
+    "text",
+    "summary",
+    "category",
+    "split",
+    "fold",
+    "status",
+    "review_number",
+    "description",
+}
 _ROLES_BY_TARGET: dict[str | None, set[str]] = {
     None: {*columns.ROLES, "aspects"},
     "stars": {"stars"},
@@ -41,11 +50,15 @@ def read_reviews(
     Args:
         data: the path, and how to read it.
         target: "stars", "label", "helpful" or "aspects"; "auto" for stars, or else a label;
+            "any" for aspects, or else "auto";
             None to read every known column and require none.
         every_row: whether to keep repeats and ignore a split column, as evaluation does.
         usual_columns: choices of column that apply only if the file has such columns.
     """
-    table, overrides, name = _open(data, usual_columns, target == "aspects")
+    table, overrides, name = _open(data, usual_columns, target in ("aspects", "any"))
+    if target == "any":
+        has_aspects = columns.choose(table.header, {"text", "aspects"}, overrides, name).aspects
+        target = "aspects" if has_aspects else "auto"
     if target == "auto":
         target = _rating_target(table.header, overrides, name)
     roles = (_COMMON_ROLES | _ROLES_BY_TARGET[target]) - ({"split"} if every_row else set())

@@ -22,6 +22,7 @@ class Review(NamedTuple):
     category: str = ""
     date: str = ""
     split: str = ""
+    fold: str = ""
     review_number: str = ""  # shared by the sentences of one review
 
     @property
@@ -80,6 +81,7 @@ def parse(
         category=cells.get("category", "").strip(),
         date=cells.get("date", "").strip(),
         split=split or "",
+        fold=values.label(values.plain(cells.get("fold", ""))),
         review_number=cells.get("review_number", "").strip(),
     )
     bare = rating.value if rating and rating.out_of is None else None

@@ -46,8 +46,20 @@ def divide(dataset: Dataset, class_of: ClassOf, settings: Data, seed: int) -> Sp
                 "split. Use at least three different reviews of each class."
             )
     log.info("Splits: %s.", ", ".join(f"{len(x):,} {name}" for name, x in parts.items()))
-    # By content, so that sorting the file changes no model.
-    return Splits(*(sorted(x, key=lambda r: _lot(f"{seed}", r, class_of)) for x in parts.values()))
+    return Splits(*(_shuffled(part, class_of, seed) for part in parts.values()))
+
+
+def hold_out_dev(
+    reviews: Sequence[Review], class_of: ClassOf, settings: Data, seed: int
+) -> list[list[Review]]:
+    """Training and dev rows, for a test split that is chosen elsewhere."""
+    parts = _hold_out(reviews, settings.dev_fraction, class_of, f"{seed} dev")
+    return [_shuffled(part, class_of, seed) for part in parts]
+
+
+def _shuffled(reviews: Sequence[Review], class_of: ClassOf, seed: int) -> list[Review]:
+    """By content, so that sorting the file changes no model."""
+    return sorted(reviews, key=lambda review: _lot(f"{seed}", review, class_of))
 
 
 def fingerprint(splits: Splits) -> str:

@@ -40,7 +40,9 @@ def by_number(kernel: KernelFunction, examples: np.ndarray, budget_bytes: int) -
     is_known = np.zeros((-(-size // ROWS),) * 2, bool)
     blocks = np.arange(size) // ROWS
 
-    def numbered(rows: Int[np.ndarray, " n"], columns: Int[np.ndarray, " m"]) -> Float[np.ndarray, "n m"]:
+    def numbered(
+        rows: Int[np.ndarray, " n"], columns: Int[np.ndarray, " m"]
+    ) -> Float[np.ndarray, "n m"]:
         is_kept = (columns < size) & (rows[0] < size)
         values = np.empty((len(rows), len(columns)), np.float32)
         if not is_kept.all():

@@ -20,8 +20,11 @@ class Packed(NamedTuple):
     last: Int[np.ndarray, " batch"]  # and of its last
 
 
-def pack(texts: Sequence[np.ndarray], batch_size: int) -> Packed:
-    """At most `batch_size` texts, none of them empty. Spare places repeat the first cell."""
+def pack(texts: Sequence[np.ndarray], batch_size: int, sizes_per_doubling: int = 2) -> Packed:
+    """At most `batch_size` texts, none of them empty. Spare places repeat the first cell.
+
+    More `sizes_per_doubling` mean less padding, and more compilations.
+    """
     lanes = -(-batch_size // _TEXTS_PER_LANE)
     lane, first, last = np.zeros((3, batch_size), np.int32)
     filled = [(0, i) for i in range(lanes)]
@@ -31,7 +34,7 @@ def pack(texts: Sequence[np.ndarray], batch_size: int) -> Packed:
         lane[i], first[i], last[i] = emptiest, time, time + len(texts[i]) - 1
         heapq.heapreplace(filled, (time + len(texts[i]), emptiest))
 
-    tokens = np.zeros((_bucket(max(filled)[0]), lanes), np.int32)
+    tokens = np.zeros((_bucket(max(filled)[0], sizes_per_doubling), lanes), np.int32)
     for i, text in enumerate(texts):
         tokens[first[i] : last[i] + 1, lane[i]] = text
     starts, ends = np.zeros((2, *tokens.shape), bool)
@@ -40,7 +43,7 @@ def pack(texts: Sequence[np.ndarray], batch_size: int) -> Packed:
     return Packed(tokens, starts, ends, lane, first, last)
 
 
-def _bucket(time: int) -> int:
-    """The next of 64, 96, 128, 192, 256, ...: few shapes, and so few compilations."""
-    power = max(_SHORTEST, 1 << (time - 1).bit_length())
-    return power * 3 // 4 if power > _SHORTEST and time <= power * 3 // 4 else power
+def _bucket(time: int, sizes_per_doubling: int) -> int:
+    """With two sizes, the next of 64, 96, 128, 192, 256, ..."""
+    step = (1 << (time - 1).bit_length()) // (2 * sizes_per_doubling)
+    return _SHORTEST if time <= _SHORTEST else -(-time // step) * step

@@ -1,13 +1,17 @@
 """The aspect paper's RNN, BRNN, LSTM and BLSTM: one module with a cell and a direction."""
 
+from collections.abc import Sequence
+
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
 from jax.typing import ArrayLike
 from jaxtyping import Array, Float
 
-from sentiment.models.packing import Packed
+from sentiment.models.packing import Packed, pack
+from sentiment.models.pooling import AspectAttention
 from sentiment.settings import Network
 
 _EXACT = lax.Precision.HIGHEST
@@ -27,16 +31,22 @@ def _lstm_cell(drive: Array, state: _State) -> _State:
     return jax.nn.sigmoid(o) * jnp.tanh(memory), memory
 
 
-class AspectNetwork(nn.Module):
-    """Logits over the classes of each aspect, from the final states."""
+class RecurrentNetwork(nn.Module):
+    """Logits over the classes of each aspect."""
 
     settings: Network
     vocabulary_size: int
     aspects: int
     classes: int = 3
 
+    @nn.nowrap
+    def pack(self, texts: Sequence[np.ndarray], batch_size: int) -> Packed:
+        return pack(texts, batch_size)
+
     @nn.compact
-    def __call__(self, batch: Packed) -> Float[Array, "batch aspects classes"]:
+    def __call__(
+        self, batch: Packed, training: bool = False
+    ) -> Float[Array, "batch aspects classes"]:
         is_lstm = self.settings.cell == "lstm"
         directions = 2 if self.settings.bidirectional else 1
         size, hidden = self.settings.embedding_size, self.settings.hidden_size
@@ -48,18 +58,22 @@ class AspectNetwork(nn.Module):
         inputs = self.param("input", per_direction, (directions if is_lstm else 1, size, gates))
         recurrent = self.param("recurrent", per_direction, (directions, hidden, gates))
 
-        vectors = jnp.take(words, batch.tokens, axis=0, mode="clip")
+        dropout = nn.Dropout(self.settings.dropout, deterministic=not training)
+        vectors = dropout(jnp.take(words, batch.tokens, axis=0, mode="clip"))
         drives = [jnp.matmul(vectors, weights, precision=_EXACT) for weights in inputs]
-        forward = _states(drives[0], batch.starts, recurrent[0], is_lstm, reverse=False)
-        final = [forward[batch.last, batch.lane]]
+        states = [_states(drives[0], batch.starts, recurrent[0], is_lstm, reverse=False)]
         if self.settings.bidirectional:
-            backward = _states(drives[-1], batch.ends, recurrent[1], is_lstm, reverse=True)
-            final.append(backward[batch.first, batch.lane])
+            states.append(_states(drives[-1], batch.ends, recurrent[1], is_lstm, reverse=True))
+        if self.settings.pooling == "attention":
+            head = AspectAttention(self.aspects, self.classes, self.settings.dropout, name="head")
+            return head(jnp.concatenate(states, axis=-1).swapaxes(0, 1), batch, training)
 
+        ends = zip(states, (batch.last, batch.first), strict=False)
+        final = dropout(jnp.concatenate([x[time, batch.lane] for x, time in ends], axis=-1))
         # Of the four models, only the plain RNN has no output bias.
         has_bias = is_lstm or self.settings.bidirectional
         output = nn.Dense(self.aspects * self.classes, has_bias, precision=_EXACT, name="output")
-        return output(jnp.concatenate(final, axis=-1)).reshape(-1, self.aspects, self.classes)
+        return output(final).reshape(-1, self.aspects, self.classes)
 
 
 def _states(

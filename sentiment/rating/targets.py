@@ -35,6 +35,10 @@ class Target(NamedTuple):
             f"{' and '.join(map(repr, self.classes))}. Use those."
         )
 
+    def class_of(self, review: Review) -> int:
+        """For stratifying. The ends of the scale are classes of their own."""
+        return int(2 * self.of(review))
+
     def values(self, reviews: Sequence[Review]) -> Float[np.ndarray, " n"]:
         return np.array([self.of(review) for review in reviews], float)
 
@@ -72,8 +76,7 @@ class Target(NamedTuple):
 def divided(dataset: Dataset, data: Data, seed: int) -> tuple[Target, Splits]:
     goal = target_of(str(dataset.target), dataset.reviews)
     goal.require_both(goal.values(dataset.reviews), "The data")
-    # The ends of the scale are classes of their own, since only they are measured.
-    splits = divide(dataset, lambda review: int(2 * goal.of(review)), data, seed)
+    splits = divide(dataset, goal.class_of, data, seed)
     goal.require_both(goal.values(splits.train), "The training split")
     goal.require_both(goal.values(splits.test), "The test split")
     return goal, splits

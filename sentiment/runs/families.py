@@ -9,13 +9,16 @@ from sentiment.checkpoint import Saved
 from sentiment.data.reading import Dataset, read_reviews
 from sentiment.data.splits import Splits
 from sentiment.interface import Fitting, Model
-from sentiment.rating import fitting as rating_fitting
 from sentiment.rating import targets
+from sentiment.rating.fitting import KernelFitting
 from sentiment.rating.model import KernelModel
-from sentiment.settings import KernelSettings, Settings
+from sentiment.rating.neural import NeuralRatingFitting, NeuralRatingModel
+from sentiment.settings import EncoderSettings, KernelSettings, RecurrentSettings, Settings
 
 _RESTORERS: dict[str, Callable[[Any, Saved], Model]] = {
-    model.kind: model.restored for model in (KernelModel, AspectModel)
+    KernelModel.kind: KernelModel.restored,
+    AspectModel.kind: AspectModel.restored,
+    NeuralRatingModel.kind: NeuralRatingModel.restored,
 }
 
 
@@ -26,16 +29,28 @@ class Job(NamedTuple):
 
 
 def read(settings: Settings) -> Dataset:
-    target = settings.target if isinstance(settings, KernelSettings) else "aspects"
-    return read_reviews(settings.data, target)
+    if isinstance(settings, RecurrentSettings):
+        return read_reviews(settings.data, "aspects")
+    takes_any = isinstance(settings, EncoderSettings) and settings.target == "auto"
+    return read_reviews(settings.data, "any" if takes_any else settings.target)
 
 
 def job(settings: Settings, dataset: Dataset) -> Job:
-    if isinstance(settings, KernelSettings):
+    if isinstance(settings, KernelSettings) or (
+        isinstance(settings, EncoderSettings) and dataset.target != "aspects"
+    ):
         goal, splits = targets.divided(dataset, settings.data, settings.seed)
-        return Job(splits, (), lambda: rating_fitting.KernelFitting(settings, goal, splits))
+        return Job(splits, (), lambda: rating_fitting(settings, goal, splits))
     splits, aspects = aspect_fitting.divided(dataset, settings), dataset.aspects
     return Job(splits, aspects, lambda: aspect_fitting.AspectFitting(settings, aspects, splits))
+
+
+def rating_fitting(
+    settings: KernelSettings | EncoderSettings, goal: targets.Target, splits: Splits
+) -> Fitting:
+    if isinstance(settings, KernelSettings):
+        return KernelFitting(settings, goal, splits)
+    return NeuralRatingFitting(settings, goal, splits)
 
 
 def restored(kind: str, settings: Settings, saved: Saved) -> Model:

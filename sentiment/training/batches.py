@@ -57,6 +57,8 @@ def one_epoch(
     """The batches of one epoch. Without replacement the last one may be short."""
     examples = pool(labels, settings.duplicate)
     counts = class_counts(labels[examples])
+    # A class that the data lacks would keep every entropy at 0.
+    counts = counts[:, counts.any(axis=0)]
     if settings.batches == "uniform":
         order = rng.permutation(len(examples))
     elif settings.batches == "balanced":
@@ -70,7 +72,7 @@ def one_epoch(
 
 def _class_balanced(counts: np.ndarray, batch_size: int, rng: np.random.Generator) -> np.ndarray:
     """Each slot draws a class, and then one of the examples that have it."""
-    has_class = counts[:, counts.any(axis=0)] > 0
+    has_class = counts > 0
     chances = np.mean(has_class / has_class.sum(axis=0), axis=1)
     return rng.choice(len(counts), -(-len(counts) // batch_size) * batch_size, p=chances)
 
@@ -81,7 +83,7 @@ def _entropy_with_replacement(
     """The batches are independent, so each slot is filled for all of them at once."""
     batches = -(-len(counts) // batch_size)
     chosen = np.empty((batches, batch_size), int)
-    totals = np.zeros((batches, CLASSES), int)
+    totals = np.zeros((batches, counts.shape[1]), int)
     for slot in range(batch_size):
         drawn = rng.integers(len(counts), size=(batches, candidates))
         # The draws are in random order, so the first of the best breaks a tie at random.
@@ -96,7 +98,7 @@ def _entropy_without_replacement(
 ) -> np.ndarray:
     """A shuffle in which each place takes the best of a few draws from those still unplaced."""
     order = np.arange(len(counts))
-    totals = np.zeros(CLASSES, int)
+    totals = np.zeros(counts.shape[1], int)
     for place in range(len(order)):
         if place % batch_size == 0:
             totals[:] = 0

@@ -1,32 +1,43 @@
-"""Trains an aspect network by gradient descent, and keeps its best epoch on the dev split."""
+"""Trains a network by gradient descent, and keeps its best epoch on the dev split."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, NamedTuple, cast
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Bool, Float, Int
 
 from sentiment import metrics
 from sentiment.errors import SentimentError
 from sentiment.kernels.tiles import padded
-from sentiment.labels import likelihood_table, three_way
-from sentiment.models.packing import Packed, pack
-from sentiment.models.recurrent import AspectNetwork
+from sentiment.models.encoder import EncoderNetwork
+from sentiment.models.packing import Packed
+from sentiment.models.recurrent import RecurrentNetwork
 from sentiment.progress import Progress, log
-from sentiment.settings import RecurrentSettings
+from sentiment.settings import NeuralSettings
 from sentiment.training import batches
 
 Params = Any
-_PREDICTION_BATCH = 128
+Network = RecurrentNetwork | EncoderNetwork
+
+_PREDICTION_BATCH = {RecurrentNetwork: 128, EncoderNetwork: 32}
+_WARM_UP = 0.1  # of a linear schedule
+_NEW_HEAD_SPEED = 10.0  # how much faster a new head learns than the pretrained encoder under it
 
 
 class Labelled(NamedTuple):
     texts: Sequence[Int[np.ndarray, " time"]]
     labels: Int[np.ndarray, "n aspects"]
+
+
+class Task(NamedTuple):
+    allowed: Bool[np.ndarray, "labels classes"]  # the classes that agree with each label
+    polarity: Int[np.ndarray, " labels"]  # what each label is to the imbalance methods
+    merit: Callable[[np.ndarray, np.ndarray], float]  # of log-probabilities, given the labels
 
 
 class Learner(NamedTuple):
@@ -41,127 +52,148 @@ class State(NamedTuple):
     step: int
     learner: Learner
     best_params: Params
-    history: Float[np.ndarray, "epochs 3"]  # training loss, dev loss, dev F1
-
-
-def init(network: AspectNetwork, settings: RecurrentSettings) -> State:
-    learner = _new_learner(network, jax.random.key(settings.seed))
-    return State(0, learner, jax.tree.map(np.array, learner.params), np.zeros((0, 3)))
+    history: Float[np.ndarray, "epochs 3"]  # training loss, dev loss, dev merit
 
 
 @partial(jax.jit, static_argnums=0)
-def _new_learner(network: AspectNetwork, key: Array) -> Learner:
-    params = network.init(key, pack([np.ones(1, np.int32)], 1))
+def random_params(network: Network, seed: Array) -> Params:
+    return network.init(jax.random.key(seed), network.pack([np.ones(1, np.int32)], 1))
+
+
+def init(params: Params) -> State:
+    kept = jax.tree.map(np.array, params)
+    return State(0, _new_learner(kept), kept, np.zeros((0, 3)))
+
+
+@jax.jit
+def _new_learner(params: Params) -> Learner:
     return Learner(params, optax.scale_by_adam().init(params), jnp.zeros(()))
-
-
-def _logits(network: AspectNetwork, params: Params, batch: Packed) -> Array:
-    return cast(Array, network.apply(params, batch))
 
 
 def cross_entropy(
     logits: Float[Array, "batch aspects classes"],
-    labels: Int[Array, "batch aspects"],
+    allowed: Bool[Array, "batch aspects classes"],
     weights: Float[Array, "batch aspects"],
 ) -> Float[Array, ""]:
     """The weighted mean over labels. A weight of 0 marks padding, which does not count."""
-    allowed = jnp.asarray(likelihood_table(logits.shape[-1]))[labels]
     losses = -jax.nn.logsumexp(jax.nn.log_softmax(logits), axis=-1, where=allowed)
     return jnp.sum(weights * losses) / jnp.count_nonzero(weights)
 
 
 @partial(jax.jit, static_argnums=0, donate_argnums=1)
 def update(
-    network: AspectNetwork,
+    network: Network,
     learner: Learner,
     batch: Packed,
-    labels: Int[Array, "batch aspects"],
+    allowed: Bool[Array, "batch aspects classes"],
     weights: Float[Array, "batch aspects"],
-    learning_rate: float,
+    rate: float,
+    seed_and_step: Int[Array, " 2"],
 ) -> Learner:
     """One step of Adam. It takes over the memory of `learner`."""
-    loss, gradient = jax.value_and_grad(
-        lambda params: cross_entropy(_logits(network, params, batch), labels, weights)
-    )(learner.params)
-    changes, optimizer = optax.adam(learning_rate).update(
-        gradient, (learner.optimizer, optax.EmptyState())
-    )
-    return Learner(
-        optax.apply_updates(learner.params, changes), optimizer[0], learner.loss_sum + loss
-    )
+
+    def loss_of(params: Params) -> Array:
+        key = jax.random.fold_in(jax.random.key(seed_and_step[0]), seed_and_step[1])
+        logits = network.apply(params, batch, training=True, rngs={"dropout": key})
+        return cross_entropy(cast(Array, logits), allowed, weights)
+
+    def moved(path: tuple, value: Array, change: Array) -> Array:
+        is_new_head = isinstance(network, EncoderNetwork) and path[1].key == "head"
+        return value - rate * (_NEW_HEAD_SPEED if is_new_head else 1) * change
+
+    loss, gradient = jax.value_and_grad(loss_of)(learner.params)
+    changes, optimizer = optax.scale_by_adam().update(gradient, learner.optimizer)
+    params = jax.tree.map_with_path(moved, learner.params, changes)
+    return Learner(params, optimizer, learner.loss_sum + loss)
 
 
-def learn_batch(
-    network: AspectNetwork,
-    learner: Learner,
-    data: Labelled,
-    rows: Int[np.ndarray, " batch"],
-    settings: RecurrentSettings,
-) -> Learner:
-    size = settings.train.batch_size
-    labels = data.labels[rows]
-    weights = np.array(settings.imbalance.class_weights, np.float32)[three_way(labels)]
-    batch = pack([data.texts[i] for i in rows], size)
-    rate = settings.train.learning_rate
-    return update(network, learner, batch, padded(labels, size), padded(weights, size), rate)
+@dataclass(frozen=True)
+class Trainer:
+    network: Network
+    task: Task
+    train: Labelled
+    dev: Labelled
+    settings: NeuralSettings
 
+    @cached_property
+    def _polarities(self) -> Int[np.ndarray, "n aspects"]:
+        return self.task.polarity[self.train.labels]
 
-def run(
-    state: State,
-    network: AspectNetwork,
-    train: Labelled,
-    dev: Labelled,
-    settings: RecurrentSettings,
-) -> Iterator[tuple[State, bool]]:
-    """Each state and whether it ends an epoch. A state is valid until the next is asked for."""
-    size, imbalance = settings.train.batch_size, settings.imbalance
-    per_epoch = batches.steps_per_epoch(three_way(train.labels), size, imbalance)
-    total = per_epoch * settings.train.epochs
-    progress = Progress("Training", "batches", total)
-    upcoming = batches.iterate(three_way(train.labels), size, imbalance, settings.seed, state.step)
-    while state.step < total:
-        learner = learn_batch(network, state.learner, train, next(upcoming), settings)
-        state = state._replace(step=state.step + 1, learner=learner)
-        progress.reach(state.step)
-        if state.step % per_epoch == 0:
-            state = _end_epoch(state, network, dev, per_epoch)
-            message = "Epoch %d of %d: loss %.4f, dev loss %.4f, dev F1 %.3f"
-            log.info(message, len(state.history), settings.train.epochs, *state.history[-1])
-        yield state, state.step % per_epoch == 0
+    @cached_property
+    def _per_epoch(self) -> int:
+        size = self.settings.train.batch_size
+        return batches.steps_per_epoch(self._polarities, size, self.settings.imbalance)
 
-
-def _end_epoch(state: State, network: AspectNetwork, dev: Labelled, steps: int) -> State:
-    params = state.learner.params
-    scores = log_probabilities(network, params, dev.texts)
-    dev_loss = metrics.log_loss(dev.labels, scores)
-    results = metrics.aspect_metrics(dev.labels, np.exp(scores))
-    f1 = results.get("joint_f1", results["macro_f1"])
-    row = [float(state.learner.loss_sum) / steps, dev_loss, f1]
-    if not np.isfinite(row).all():
-        raise SentimentError(
-            f"The loss stopped being a number in epoch {len(state.history) + 1}. "
-            "Train in a new --workdir with a lower --config.train.learning_rate."
+    def learn(self, learner: Learner, rows: Int[np.ndarray, " batch"], step: int) -> Learner:
+        descent = self.settings.train
+        rate, size = descent.learning_rate, descent.batch_size
+        if descent.schedule == "linear":
+            done = (step + 0.5) / (self._per_epoch * descent.epochs)
+            rate *= min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+        weights = np.array(self.settings.imbalance.class_weights, np.float32)[
+            self._polarities[rows]
+        ]
+        return update(
+            self.network,
+            learner,
+            self.network.pack([self.train.texts[i] for i in rows], size),
+            self.task.allowed[padded(self.train.labels[rows], size)],
+            padded(weights, size),
+            rate,
+            np.array([self.settings.seed, step], np.uint32),
         )
-    is_best = f1 > state.history[:, 2].max(initial=-1)
-    return State(
-        state.step,
-        state.learner._replace(loss_sum=jnp.zeros(())),
-        jax.tree.map(np.array, params) if is_best else state.best_params,
-        np.vstack([state.history, row]),
-    )
+
+    def run(self, state: State) -> Iterator[tuple[State, bool]]:
+        """Each state and whether it ends an epoch. A state is valid until the next is asked for."""
+        descent, imbalance, seed = self.settings.train, self.settings.imbalance, self.settings.seed
+        total = self._per_epoch * descent.epochs
+        progress = Progress("Training", "batches", total)
+        upcoming = batches.iterate(
+            self._polarities, descent.batch_size, imbalance, seed, state.step
+        )
+        while state.step < total:
+            learner = self.learn(state.learner, next(upcoming), state.step)
+            state = state._replace(step=state.step + 1, learner=learner)
+            progress.reach(state.step)
+            if state.step % self._per_epoch == 0:
+                state = self._end_epoch(state)
+                message = "Epoch %d of %d: loss %.4f, dev loss %.4f, dev score %.3f"
+                log.info(message, len(state.history), descent.epochs, *state.history[-1])
+            yield state, state.step % self._per_epoch == 0
+
+    def _end_epoch(self, state: State) -> State:
+        params, labels = state.learner.params, self.dev.labels
+        scores = log_probabilities(self.network, params, self.dev.texts)
+        loss = float(state.learner.loss_sum) / self._per_epoch
+        if not (np.isfinite(loss) and np.isfinite(scores).all()):
+            raise SentimentError(
+                f"The loss stopped being a number in epoch {len(state.history) + 1}. "
+                "Train in a new --workdir with a lower --config.train.learning_rate."
+            )
+        dev_loss = metrics.log_loss(self.task.allowed[labels], scores)
+        merit = self.task.merit(labels, scores)
+        is_best = merit > state.history[:, 2].max(initial=-np.inf)
+        return State(
+            state.step,
+            state.learner._replace(loss_sum=jnp.zeros(())),
+            jax.tree.map(np.array, params) if is_best else state.best_params,
+            np.vstack([state.history, [loss, dev_loss, merit]]),
+        )
 
 
 def log_probabilities(
-    network: AspectNetwork, params: Params, texts: Sequence[np.ndarray]
+    network: Network, params: Params, texts: Sequence[np.ndarray]
 ) -> Float[np.ndarray, "n aspects classes"]:
     result = np.empty((len(texts), network.aspects, network.classes), np.float32)
-    for start in range(0, len(texts), _PREDICTION_BATCH):
-        some = texts[start : start + _PREDICTION_BATCH]
-        values = _log_probabilities(network, params, pack(some, _PREDICTION_BATCH))
+    size, progress = _PREDICTION_BATCH[type(network)], Progress("Scoring", "texts", len(texts))
+    for start in range(0, len(texts), size):
+        some = texts[start : start + size]
+        values = _log_probabilities(network, params, network.pack(some, size))
         result[start : start + len(some)] = np.asarray(values)[: len(some)]
+        progress.reach(start + len(some))
     return result
 
 
 @partial(jax.jit, static_argnums=0)
-def _log_probabilities(network: AspectNetwork, params: Params, batch: Packed) -> Array:
-    return jax.nn.log_softmax(_logits(network, params, batch))
+def _log_probabilities(network: Network, params: Params, batch: Packed) -> Array:
+    return jax.nn.log_softmax(cast(Array, network.apply(params, batch)))

@@ -1,0 +1,1 @@
+"""Pretrained BERT-family encoders, from the Hugging Face hub or from a folder."""
