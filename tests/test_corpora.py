@@ -117,6 +117,12 @@ def test_a_text_in_each_file(tmp_path):
     assert found == [("3.txt", "neg", "test"), ("2.txt", "neg", "train"), ("1.txt", "pos", "train")]
 
 
+def test_a_file_for_each_label(tmp_path):
+    write(tmp_path / "pos.txt", "Good\nFine")
+    write(tmp_path / "neg.txt", "Bad")
+    assert [x.label for x in read(tmp_path).reviews] == ["negative", "positive", "positive"]
+
+
 VALID = {**FORMS, "a.review": BLITZER, "a.txt": HU_LIU, "a.xml": SEMEVAL_14, "b.xml": SEMEVAL_15}
 JUNK = st.binary(max_size=8) | st.sampled_from([x.encode() for x in '"\n\r,;\t[]{}<>#\0\\'])
 

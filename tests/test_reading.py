@@ -41,6 +41,7 @@ def test_usual_columns_are_found_and_private_ones_are_not(tmp_path, caplog, shop
         ("text,stars\n", None, "no usable reviews. Read 0 rows"),
         ("text\nGood", "auto", "no stars column"),
         ("text,stars\nGood,5", "aspects", "no aspect columns"),
+        ("text,aspect_zoom\na,1\nb,3\nc,5\nd,", "aspects", "look like ratings from 1 to 5"),
         ("text,useful\nGood,5", "helpful", "without a total of votes"),
         ("text,score\na,9\nb,2\nc,7", "stars", "from 2 to 9, so their scale is unclear"),
         ("text,rating\na,0\nb,4\nc,0", "stars", "from 0 to 4"),
@@ -86,6 +87,18 @@ def test_every_row_is_accounted_for(tmp_path):
         "1 repeating the header (row 7). Data rows count from 0."
     )
     assert len(texts(path)) == 9
+
+
+def test_the_same_words_with_another_label_are_no_repeat(tmp_path):
+    path = write(tmp_path / "a.csv", "text,stars\nGood,1\nGood,5\nGood,5")
+    assert [review.stars for review in read(path, "stars").reviews] == [1, 5]
+
+
+def test_a_column_chosen_for_one_role_plays_no_other(tmp_path):
+    path = write(tmp_path / "a.csv", "review,comment,title\n5,Good,Lamp")
+    columns = "stars=review,product=title"
+    assert read(path, "stars", columns=columns).reviews[0].summary == ""
+    assert texts(path, columns=columns) == ["Good"]
 
 
 def test_a_given_split_keeps_its_repeats(tmp_path):

@@ -36,7 +36,8 @@ _USUAL_NAMES = {
 }
 _NAMES = {role: names.split() for role, names in _USUAL_NAMES.items()}
 _KNOWN = {name for names in _NAMES.values() for name in names}
-# These count as the text only where nothing else does.
+# These may as well be the merchant's words, so they do not outrank the rare names.
+_REPLY_LIKE_NAMES = {"comment", "comments", "feedback"}
 _RARE_TEXT_NAMES = ("sentence", "reviews", "message")
 _ASPECT = re.compile(r"\W*aspect[\s_:.-]+(\S.*)", re.IGNORECASE)
 ROLES = tuple(_NAMES)
@@ -51,6 +52,10 @@ class Choice(NamedTuple):
 
 def key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def plays(role: str, name: str) -> bool:
+    return key(name) in _NAMES[role]
 
 
 def parse_overrides(text: str) -> Overrides:
@@ -86,7 +91,8 @@ def choose(
         for role, name in overrides.items()
         if name and role in roles
     }
-    free = {i: key(name) for i, name in enumerate(header) if i not in chosen.values()}
+    taken = {key(name) for name in overrides.values() if name}
+    free = {i: key(name) for i, name in enumerate(header) if key(name) not in taken}
     for role in ROLES:
         if role in roles and role not in overrides:
             found = _candidates(role, free)
@@ -123,7 +129,10 @@ def _cure(role: str, header: Sequence[str] = (), found: Sequence[int] = ()) -> s
 
 
 def _candidates(role: str, keys: Mapping[int, str]) -> list[int]:
-    tiers = [_NAMES[role], _RARE_TEXT_NAMES] if role == "text" else [[x] for x in _NAMES[role]]
+    tiers = [[name] for name in _NAMES[role]]
+    if role == "text":
+        is_sure = set(keys.values()) & set(_NAMES[role]) - _REPLY_LIKE_NAMES
+        tiers = [_NAMES[role] if is_sure else [*_NAMES[role], *_RARE_TEXT_NAMES]]
     for names in tiers:
         if found := [i for i, name in keys.items() if name in names]:
             return found

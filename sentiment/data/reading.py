@@ -68,19 +68,23 @@ def read_reviews(
     scale, account = values.parse_scale(data.scale), Account()
     keep_repeats = every_row or "split" in choice.roles
     reviews, bare_ratings, seen = [], [], set()
+    aspect_values: set[str] = set()
     progress = Progress("Reading", "rows")
     for row, cells in _rows(table, choice, account, name):
         if cells is None:
             continue
         by_role = {role: cells[i] for role, i in choice.roles.items()}
         parsed = review.parse(row, by_role, {x: cells[i] for x, i in choice.aspects.items()}, scale)
+        aspect_values.update(values.label(cells[i].strip()) for i in choice.aspects.values())
         reason = _reason_to_leave_out(parsed, by_role.get("status", ""), target)
         if parsed.bare_rating is not None and reason != _EMPTY:  # a row of totals has no text
             bare_ratings.append(parsed.bare_rating)
         if not reason and not keep_repeats:
             words = " ".join(text.words(parsed.review.whole)) or parsed.review.whole
-            reason = "repeated" if words in seen else None
-            seen.add(words)
+            # With the labels, or the order of the rows would decide which of them is kept.
+            key = words, parsed.review.labels if target else ()
+            reason = "repeated" if key in seen else None
+            seen.add(key)
         if reason:
             account.leave_out(row, reason)
             continue
@@ -91,6 +95,11 @@ def read_reviews(
 
     if not data.scale:
         _check_scale(bare_ratings, name)
+    if target == "aspects" and {"1", "5"} < aspect_values - {""} <= set("12345"):
+        raise SentimentError(
+            f"The aspect columns of {name} look like ratings from 1 to 5, which would all count as "
+            "positive.\nSubtract 3, or write negative, neutral and positive."
+        )
     if not reviews:
         raise SentimentError(f"{name} has no usable reviews. {account}")
     log.info("%s", account)

@@ -34,6 +34,10 @@ class Review(NamedTuple):
         return text.cleaned(self.summary, self.text).whole
 
     @property
+    def labels(self) -> tuple:
+        return self.stars, self.label, self.helpful_share, *sorted(self.aspects.items())
+
+    @property
     def helpful_share(self) -> float | None:
         if self.helpful_yes is None or not self.helpful_total:
             return None

@@ -20,7 +20,9 @@ from sentiment.errors import SentimentError
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLOCK = 1 << 20
 _HEAD = 1 << 18
-_NOT_DATA = re.compile(r"[._]|~\$|(readme|licen[cs]e|thumbs|desktop)(\.\w+)?$", re.IGNORECASE)
+_NOT_DATA = re.compile(
+    r"\.|__MACOSX|~\$|(_SUCCESS|readme|licen[cs]e|thumbs|desktop)(\.\w+)?$", re.IGNORECASE
+)
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
 
 
@@ -54,17 +56,19 @@ class Source:
     @cached_property
     def files(self) -> list["Source"]:
         """Every file below a folder, by name, without hidden files and read-me files."""
-        folder = self.path
-        if isinstance(folder, Path) and not folder.is_dir():
-            with self.archive():
-                folder = zipfile.Path(folder)
         limits.check(len(self.parts), limits.NESTING, f"The depth of {self}", "levels")
-        with self._naming_damage():
-            paths: list[Path | zipfile.Path] = list(folder.iterdir())
+        paths: dict[tuple[str, ...], Path | zipfile.Path]
+        if isinstance(self.path, Path) and not self.path.is_dir():
+            with self.archive() as archive:
+                root, names = zipfile.Path(self.path), archive.namelist()
+            paths = {tuple(x.split("/")): root / x for x in names if not x.endswith("/")}
+        else:
+            with self._naming_damage():
+                paths = {(x.name,): x for x in self.path.iterdir() if x.is_dir() or x.is_file()}
         found = []
-        for path in sorted(paths, key=lambda path: path.name):
-            if not _NOT_DATA.match(path.name) and (path.is_dir() or path.is_file()):
-                child = Source(path, (*self.parts, path.name))
+        for parts in sorted(paths):
+            if not any(map(_NOT_DATA.match, parts)):
+                child = Source(paths[parts], (*self.parts, *parts))
                 found += child.files if child.is_folder else [child]
         return found
 
@@ -125,7 +129,7 @@ class Source:
                 yield io.TextIOWrapper(stream, encoding, newline="")
             except UnicodeError:
                 raise SentimentError(
-                    f"{self} starts as {encoding} text and goes on in another encoding. "
+                    f"{self} is {encoding} text with some bytes that are not. "
                     "Save all of it as UTF-8."
                 ) from None
 
@@ -144,7 +148,12 @@ class Source:
         matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1e9)
         if not matches:
             raise self._not_text()
-        return min((match.encoding for match in matches), key=_ENCODINGS.index)
+        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
+        # Any bytes are Windows-1252, so UTF-8 with one bad byte would silently become mojibake.
+        # As UTF-8 it is refused at that byte.
+        as_utf8 = sample.decode(errors="replace")
+        is_mostly_utf8 = len(sample) - len(as_utf8) > as_utf8.count("\ufffd")
+        return "utf_8" if encoding == "cp1252" and is_mostly_utf8 else encoding
 
     def _not_text(self) -> SentimentError:
         return SentimentError(

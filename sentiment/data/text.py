@@ -7,12 +7,16 @@ from typing import NamedTuple
 
 import sentencex
 
+from sentiment.data import values
+
 # Only real tags, so that "<3" and "price < value > hype" stay.
-_BLOCK_TAGS = "br|p|div|li|ul|ol|hr|h[1-6]|tr|td|table|blockquote"
+_BLOCK_TAGS = "br|p|div|li|ul|ol|hr|h[1-6]|tr|td|th|table|tbody|blockquote|html|body|center|pre|o:p"
 _INLINE_TAGS = "a|b|i|u|s|em|strong|span|font|img|input|video|small|big|sub|sup|mark|code"
 _ATTRIBUTES = r"(?:\s[^<>=]{0,50}=[^<>]{0,2000})?\s{0,9}/?>"
 _BLOCK_TAG = re.compile(rf"</?(?:{_BLOCK_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
-_INLINE_TAG = re.compile(rf"</?(?:{_INLINE_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
+_INLINE_TAG = re.compile(
+    rf"</?(?:{_INLINE_TAGS}){_ATTRIBUTES}|<!--[^<>]{{0,2000}}-->", re.IGNORECASE
+)
 # Entities must end in a semicolon: html.unescape alone turns "cheap&notbad" into "cheap¬bad".
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z]\w{1,31};)")
 _APOSTROPHE = re.compile("[’‘ʼ´`′＇]")
@@ -23,7 +27,8 @@ _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 
 _RATING = (
     r"(?:(?:rated )?\d(?:[.,]\d)? ?(?:out of|von|sur|su|de|/) ?5 "
-    r"(?:stars?|sternen|étoiles|stelle|estrellas)\b|5つ星のうち ?\d(?:\.\d)?)"
+    r"(?:stars?|sternen|étoiles|stelle|estrellas)\b|5つ星のうち ?\d(?:\.\d)?"
+    r"|\d(?:\.\d)? ?颗星,最多 ?5 ?颗星|(?:rated )?\d(?:[.,]\d)? out of 5\b(?! (?-i:[a-z])))"
 )
 _STARS = r"(?:(?:one|two|three|four|five|[1-5](?:\.0)?)[ -]?stars?|[1-5] ?(?:/|out of) ?5)"
 # Shops put the rating in front of the title, or make it the title.
@@ -61,7 +66,11 @@ def clean(text: str) -> str:
 
 def title(summary: str) -> str:
     """A cleaned title, without the rating that would give the label away."""
-    return _RESTATED_RATING.sub("", clean(summary), count=1).strip()
+    rest = _RESTATED_RATING.sub("", clean(summary), count=1).strip()
+    core = values.plain(re.sub(r"[^\w.,/ -]", " ", rest)) if len(rest) < 60 else ""
+    rating = values.rating(core)
+    # A bare number, or one such as 9/11, may be what the review is about.
+    return "" if rating and (rating.out_of in (5, 10) or "star" in core) else rest
 
 
 def body(text: str) -> str:

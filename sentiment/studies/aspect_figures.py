@@ -101,7 +101,13 @@ def batch_entropy(entropies: Mapping[str, np.ndarray]) -> Figure:
             )
         axes.set(title=f"Entropy batches {way}", xlabel="Batch within the epoch")
     row[0].set(ylabel="Entropy of the batch's labels (bits)")
-    figure.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
+    figure.legend(
+        *row[0].get_legend_handles_labels(),
+        loc="outside lower center",
+        ncols=6,
+        columnspacing=1,
+        fontsize=8,
+    )
     return figure
 
 

@@ -53,7 +53,9 @@ def matches(source: Source, options: Options) -> bool:
     is_even = widths.count(len(layout.header)) > 0.8 * len(widths)
     if len(layout.header) == 1:
         return names_text and layout.body_line == 1
-    return (names_text and known > 1) or (is_even and (names_text or layout.separator == "\t"))
+    return (names_text and known > 1) or (
+        is_even and (names_text or known > 0 or layout.separator == "\t")
+    )
 
 
 def read(source: Source, options: Options) -> Table:
@@ -100,15 +102,16 @@ def _quoting(source: Source, layout: _Layout) -> dict[str, Any]:
     unquoted = _survey(source, layout, _UNQUOTED)
     is_even = set(unquoted.widths) == {width}
     if not quoted.error:
-        return _UNQUOTED if is_even and unquoted.widths.total() > quoted.widths.total() else _QUOTED
+        finds_more = unquoted.widths[width] > quoted.widths[width] and max(unquoted.widths) == width
+        return _UNQUOTED if finds_more else _QUOTED
     if '\\"' in source.head and not _survey(source, layout, _ESCAPED).error:
         return _ESCAPED
     # In one column, a properly quoted cell of several lines would pass for several rows.
     if is_even and (width > 1 or not _has_multiline_cell(source, layout)):
         return _UNQUOTED
     raise SentimentError(
-        f"In {source}, {quoted.error}.\nClose it, write quotation marks inside a cell twice, "
-        "or save the file again from a spreadsheet."
+        f"In {source}, {quoted.error}.\nA quoted cell must end at its closing mark, and marks "
+        "inside it are doubled. Mend that, or save the file again from a spreadsheet."
     )
 
 
@@ -122,7 +125,7 @@ def _survey(source: Source, layout: _Layout, dialect: dict[str, Any]) -> _Survey
             lines_done = reader.line_num
     except csv.Error:
         line = layout.body_line + lines_done + 1
-        return _Survey(widths, f"the row at line {line:,} has a quotation mark that is not closed")
+        return _Survey(widths, f"the row at line {line:,} has a quotation mark out of place")
     del widths[0]
     return _Survey(widths, "")
 

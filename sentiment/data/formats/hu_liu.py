@@ -21,7 +21,7 @@ CAMERA_ASPECTS = Path(__file__).parents[1] / "camera_aspects.csv"
 # The brackets are often mistyped: [+1}, {+1], [+], [2], [-3[p], connection+3].
 _STRENGTH = re.compile(r"[\[{]\s?([+-]\d?|\d)\s?[\]}\[]?|([+-]\d)\]")
 _REMARK = re.compile(r"\[(?:[a-z]{1,2})\]|^[a-z]{1,2}\]")
-_ANNOTATED = re.compile(r"\s*(\[t\]|##|[^#]{0,300}[\]}]\s*,?\s*##)")
+_ANNOTATED = re.compile(r"\s*(\[t\]|##|[^#]{0,300}[\]}][\s,]*##)")
 
 
 class Sentence(NamedTuple):
@@ -32,7 +32,7 @@ class Sentence(NamedTuple):
 
 def matches(source: Source, options: Options) -> bool:
     lines = [x for x in source.head.splitlines()[:200] if x.strip() and not x.startswith("*")]
-    return sum(bool(_ANNOTATED.match(line)) for line in lines) > 0.7 * len(lines)
+    return sum(bool(_ANNOTATED.match(line[:400])) for line in lines) > 0.7 * len(lines)
 
 
 def read(source: Source, options: Options) -> Table:

@@ -13,6 +13,8 @@ from sentiment.errors import SentimentError
 
 RANK = Rank.MARKED_TEXT
 _START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_REPLIES = "repl|respon|answer|merchant|seller|owner"
+_NO_OBJECTS = "that are not JSON objects"
 _SPACE = re.compile(r"\s*")
 # Not strict, so that a raw tab or line break in a review is no error.
 _DECODER = json.JSONDecoder(strict=False)
@@ -36,7 +38,7 @@ def read(source: Source, options: Options) -> Table:
 
 
 def _has_a_record_a_line(source: Source) -> bool:
-    if re.match(r"\s*(\[|\{\s*\n)", source.head):
+    if re.match(r"\s*(\[|[^\n]*[\[{][ \t\r]*\n)", source.head):
         return False
     first = islice((line.strip() for line in source.head.splitlines() if line.strip()), 5)
     is_whole = [line.startswith("{") and line.endswith("}") for line in first]
@@ -68,27 +70,53 @@ def _documents(source: Source) -> Iterator[Any]:
 
 
 def _records(value: Any, options: Options) -> Iterator[Record]:
-    """The value's own record, or those of the list of reviews that it wraps."""
-    if isinstance(value, dict):
+    """The value's own record, or those of the reviews that it holds."""
+    if isinstance(value, list):
+        for item in value:
+            yield from [Broken(_NO_OBJECTS)] if isinstance(item, list) else _records(item, options)
+    elif isinstance(value, dict):
         fields = _flattened(value)
-        lists = (x for name, x in fields.items() if _lists_reviews(name, x, options))
-        own_text = [name for name, x in fields.items() if isinstance(x, str)]
-        has_text = columns.header_score(own_text, options.columns)[0]
-        value = [value] if has_text else next(lists, [value])
-    for item in value if isinstance(value, list) else [value]:
-        if isinstance(item, dict):
-            yield _flattened(item)
-        elif item is None or isinstance(item, str):
-            yield {"text": item} if item else {}
-        else:
-            yield Broken("that are not JSON objects")
+        if (inner := _reviews_within(value, fields, options)) is None:
+            yield {name: x for name, x in fields.items() if not _is_nested_list(x)}
+            return
+        product = {name: x for name, x in fields.items() if columns.plays("product", name)}
+        for record in _records(inner, options):
+            yield record if isinstance(record, Broken) else {**product, **record}
+    elif value is None or isinstance(value, str):
+        yield {"text": value} if value else {}
+    else:
+        yield Broken(_NO_OBJECTS)
 
 
-def _lists_reviews(name: str, value: Any, options: Options) -> bool:
-    if not isinstance(value, list) or re.search("repl|respon|answer|comment", name.lower()):
-        return False
-    names = [x for item in value[:20] if isinstance(item, dict) for x in _flattened(item)]
-    return columns.header_score(names, options.columns)[0]
+def _is_nested_list(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict | list) for item in value)
+
+
+def _reviews_within(value: dict, fields: Mapping[str, Any], options: Options) -> list | None:
+    """None for a review itself, whose lists can only be what others said of it."""
+
+    def is_text(name: str) -> bool:
+        return columns.plays("text", name) or name == options.columns.get("text")
+
+    def are_reviews(items: Any) -> bool:
+        some = items[:20] if isinstance(items, list) else []
+        names = [name for item in some if isinstance(item, dict) for name in _flattened(item)]
+        return columns.header_score(names, options.columns)[0]
+
+    if any(is_text(name) and not (x and _is_nested_list(x)) for name, x in fields.items()):
+        return None
+    is_rated = any(columns.plays("stars", name) for name in fields)
+    others = _REPLIES + "|comment|message" * is_rated
+    for name, items in fields.items():
+        if are_reviews(items) and not re.search(others, name.rpartition(".")[2].lower()):
+            return items
+    if len(value) > 1 and all(isinstance(x, dict) for x in value.values()):
+        if any(map(is_text, value)):  # pandas writes an object for each column
+            rows = dict.fromkeys(row for column in value.values() for row in column)
+            return [{name: column.get(row) for name, column in value.items()} for row in rows]
+        if all(are_reviews([x]) for x in value.values()):  # by id, or by the reviewer's name
+            return list(value.values())
+    return None
 
 
 def _flattened(record: Mapping[str, Any]) -> dict[str, Any]:

@@ -46,7 +46,12 @@ def as_text(value: object) -> str:
         return str(int(value))
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    return json.dumps(value, default=str) if isinstance(value, list) else str(value)
+    if isinstance(value, list | dict):
+        # Paragraphs, or a pair of votes. Anything deeper may hold names, and is no one's review.
+        if isinstance(value, list) and all(isinstance(x, str) for x in value):
+            return "\n".join(value)
+        return json.dumps(value) if all(isinstance(x, int | float) for x in value) else ""
+    return str(value)
 
 
 def from_records(records: Callable[[], Iterable[Mapping[str, object] | Broken]]) -> Table:
@@ -66,10 +71,19 @@ def from_records(records: Callable[[], Iterable[Mapping[str, object] | Broken]])
 def header_position(rows: Sequence[Sequence[str]], overrides: columns.Overrides) -> int:
     """Which of a sheet's first rows is its header: titles and empty rows may stand above it."""
     scores = [columns.header_score(row, overrides) for row in rows]
-    if any(names_text or known > 1 for names_text, known, _ in scores):
-        return scores.index(max(scores))
     widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    return widths.index(max(widths))
+    best = scores.index(max(scores))
+    names_text, known, _ = scores[best]
+    if known > 1:
+        return best
+    if not names_text:
+        return widths.index(max(widths))
+    # A single usual name may be a cell that happens to say "review". A title is narrower than
+    # the header; above a single column it is at most a line or two.
+    filled = [i for i, width in enumerate(widths) if width >= widths[best]]
+    if widths[best] > 1:
+        return filled[0]
+    return max(filled[: 2 if scores[filled[0]][0] else 3], key=scores.__getitem__)
 
 
 def from_grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
@@ -105,10 +119,16 @@ def joined(tables: Sequence[Table]) -> Table:
     """One table after another, under all their columns."""
     if len(tables) == 1:
         return tables[0]
-    names = {columns.key(name): name for table in tables for name in table.header}
+
+    def places(table: Table) -> dict[tuple[str, int], int]:
+        """By name and occurrence, so that two columns of one name stay two."""
+        keys = list(map(columns.key, table.header))
+        return {(key, keys[:i].count(key)): i for i, key in enumerate(keys)}
+
+    names = {key: table.header[i] for table in tables for key, i in places(table).items()}
 
     def widened(table: Table) -> Iterator[Sequence[str] | Broken]:
-        own = {columns.key(name): i for i, name in enumerate(table.header)}
+        own = places(table)
         for row in table.rows:
             yield (
                 row if isinstance(row, Broken) else [row[own[x]] if x in own else "" for x in names]

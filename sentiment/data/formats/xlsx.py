@@ -36,7 +36,9 @@ def read(source: Source, options: Options) -> Table:
     for title, rows in _sheets(source).items():
         if any(any(map(str.strip, row)) for row in rows):
             position = header_position(rows[:HEADER_ROWS], options.columns)
-            tables[title] = from_grid(rows[position], rows[position + 1 :])
+            # A note beside the table is a column without a name, and no reason to drop its row.
+            header = rows[position] + [""] * (max(map(len, rows)) - len(rows[position]))
+            tables[title] = from_grid(header, rows[position + 1 :])
     if not tables:
         raise SentimentError(f"{source} is empty. Export the reviews again.")
     useful = [x for x in tables if columns.header_score(tables[x].header, options.columns)[0]]
