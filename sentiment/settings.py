@@ -171,8 +171,8 @@ class EncoderSettings:
     data: Data = Data()
     text: Length = Length()
     model: Encoder = Encoder()
-    train: Descent = Descent(epochs=4, learning_rate=1e-4, schedule="linear")
-    imbalance: Imbalance = Imbalance(batches="uniform")
+    train: Descent = Descent(epochs=3, learning_rate=1e-4, schedule="linear")
+    imbalance: Imbalance = Imbalance(candidates=3)
 
 
 TUNED_KERNEL = KernelSettings(

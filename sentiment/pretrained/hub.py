@@ -24,6 +24,9 @@ def _downloaded(name: str) -> Path:
     import huggingface_hub  # slow to import, and a saved run needs no hub
 
     try:
+        cached = [huggingface_hub.try_to_load_from_cache(name, file) for file in _FILES[:3]]
+        if all(isinstance(path, str) for path in cached):  # then the network is not even asked
+            return Path(str(cached[0])).parent
         return Path(huggingface_hub.snapshot_download(name, allow_patterns=_FILES))
     except Exception as error:  # the hub's client passes on the errors of its HTTP library
         raise SentimentError(

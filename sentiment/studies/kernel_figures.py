@@ -32,7 +32,7 @@ def distributions(scores: Mapping[int, np.ndarray]) -> Figure:
         box.set_facecolor(_STAR_COLOURS[stars])
     axes.axvline(0, color="0.35", linewidth=0.8, zorder=0)
     axes.set_yticks(places, [f"{_stars(x)} (n = {len(y):,})" for x, y in scores.items()])
-    _score_axis(axes, np.concatenate(list(scores.values())))
+    axes.set(xlabel="Score")
     return figure
 
 
@@ -75,18 +75,9 @@ def helpfulness(shares: np.ndarray, scores: np.ndarray, stars: Sequence[int | No
             axes.scatter(
                 scores[rows], heights[rows], 12, alpha=0.6, linewidths=0, label=label, **look
             )
-    axes.set(ylabel="Share of helpful votes")
-    _score_axis(axes, scores)
+    axes.set(xlabel="Score", ylabel="Share of helpful votes")
     figure.legend(loc="outside upper center", ncols=6, reverse=True, markerscale=1.6)
     return figure
-
-
-def _score_axis(axes: Any, scores: np.ndarray) -> None:
-    """Long reviews get scores many times the usual, so far from 0 the axis is logarithmic."""
-    usual = 10.0 ** np.ceil(np.log10(np.median(np.abs(scores)) or 1))
-    axes.set_xscale("symlog", linthresh=usual, linscale=2)
-    axes.xaxis.set_major_formatter(lambda x, _: f"{x:,g}".replace("-", "−"))
-    axes.set_xlabel(f"Score (logarithmic beyond ±{usual:,g})")
 
 
 def _stars(count: int) -> str:
