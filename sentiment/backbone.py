@@ -1,7 +1,7 @@
 """The part of a neural model that is the same for every target: its tokens and its network."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import jax
@@ -13,6 +13,7 @@ from sentiment.data import text
 from sentiment.data.splits import Splits
 from sentiment.data.vocabulary import Vocabulary
 from sentiment.errors import SentimentError
+from sentiment.labels import POLARITIES
 from sentiment.models.encoder import Architecture, Encoder, EncoderNetwork
 from sentiment.models.recurrent import RecurrentNetwork
 from sentiment.pretrained import bert
@@ -88,6 +89,11 @@ class NetworkFitting:
             neural.Labelled([x[:width] for x in part], y)
             for part, y in zip(ids, labels, strict=True)
         )
+        if settings.imbalance.batches == "auto":
+            # Entropy batches seek opinions. That helps where "neutral" swamps them, and starves a
+            # model that must also learn what is merely mentioned.
+            chosen = "entropy" if self.network.classes == len(POLARITIES) else "uniform"
+            settings = replace(settings, imbalance=replace(settings.imbalance, batches=chosen))
         self.trainer = neural.Trainer(self.network, task, self.train, self.dev, settings)
 
     def init(self) -> neural.State:

@@ -121,7 +121,7 @@ class Imbalance:
         "three numbers above 0, for negative, neutral and positive",
         lambda x: len(x) == 3 and min(x) > 0,
     )
-    batches: str = _one_of("entropy", "uniform", "balanced")
+    batches: str = _one_of("entropy", "uniform", "balanced", "auto")
     candidates: int = _between(5, 1, 1000)
     replacement: bool = True
 
@@ -172,7 +172,7 @@ class EncoderSettings:
     text: Length = Length()
     model: Encoder = Encoder()
     train: Descent = Descent(epochs=3, learning_rate=1e-4, schedule="linear")
-    imbalance: Imbalance = Imbalance(candidates=3)
+    imbalance: Imbalance = Imbalance(batches="auto", candidates=3)
 
 
 TUNED_KERNEL = KernelSettings(

@@ -21,6 +21,7 @@ VARIANTS = {
         name: (name, {})
         for name in ("rnn", "brnn", "lstm", "blstm", "kernel", "kernel_tuned", "utility")
     },
+    "blstm_tuned": ("blstm_tuned", {"model.word_vectors": "tiny", "model.embedding_size": 8}),
     "encoder": ("encoder", {"model.name": "tiny"}),
     "encoder for stars": ("encoder", {"model.name": "tiny", "target": "stars"}),
 }
