@@ -25,7 +25,7 @@ from sentiment.settings import TUNED_KERNEL as _TUNED
 _SECTIONS = {
     "kernel": ("decay", "weights", "normalize"),
     "text": ("min_count", "max_words"),
-    "words": ("contrast", "repeats"),
+    "words": ("contrast", "repeats", "edges"),
     "train": ("learner", "epochs", "cost"),
 }
 
@@ -101,6 +101,7 @@ class SubsequenceClassifier(ClassifierMixin, _OnStrings):
         max_words: int = _TUNED.text.max_words,
         contrast: float = _TUNED.words.contrast,
         repeats: float = _TUNED.words.repeats,
+        edges: float = _TUNED.words.edges,
         learner: str = _TUNED.train.learner,
         epochs: int = _TUNED.train.epochs,
         cost: float = _TUNED.train.cost,
@@ -113,6 +114,7 @@ class SubsequenceClassifier(ClassifierMixin, _OnStrings):
         self.max_words = max_words
         self.contrast = contrast
         self.repeats = repeats
+        self.edges = edges
         self.learner = learner
         self.epochs = epochs
         self.cost = cost

@@ -21,6 +21,8 @@ from sentiment.settings import KernelSettings
 
 # So that a word which both classes use alike, such as "very", still links a phrase.
 _CONTRAST_FLOOR = 0.1
+# Reviews open and close with their verdict. That emphasis fades over about so many words.
+_EDGE_WORDS = 15
 # The margin learner's constant feature, and the spread of the others, beside a text of norm 1.
 _EXTRA_SCALE = 0.3
 
@@ -51,7 +53,11 @@ class Features:
         tokens, emphasis = ids[places], self.settings.words
         _, word, counts = np.unique(tokens, return_inverse=True, return_counts=True)
         weights = self.word_weights[tokens] / counts[word] ** emphasis.repeats
-        weights[places < title_length] *= emphasis.summary
+        inwards = np.maximum([places - title_length, len(words) - 1 - places], 0)
+        near_edges = np.exp(-inwards / _EDGE_WORDS).sum(axis=0)
+        weights *= np.where(
+            places < title_length, emphasis.summary, 1 + emphasis.edges * near_edges
+        )
         extras = (self._measures(review) - self.extra_means) * self.extra_scales
         return Example(tokens, weights.astype(np.float32), extras), words, places
 
