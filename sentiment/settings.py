@@ -71,6 +71,7 @@ class Words:
     repeats: float = _between(0.0, 0, 1)
     summary: float = _between(1.0, 0, 100)
     edges: float = _between(0.0, 0, 100)
+    closing: float = _between(0.0, 0, 100)
 
 
 @dataclass(frozen=True)
@@ -179,9 +180,9 @@ class EncoderSettings:
 TUNED_KERNEL = KernelSettings(
     data=Data(dev_fraction=0.05),
     text=Text(min_count=2, max_words=2048),
-    kernel=Kernel(decay=0.5, weights=(1.0, 3.0, 1.0), normalize="orders"),
-    words=Words(contrast=0.5, repeats=0.5, summary=2.8, edges=0.8),
-    train=Online(learner="margin", ratings="all"),
+    kernel=Kernel(decay=0.5, weights=(1.0, 2.0, 0.5), normalize="orders"),
+    words=Words(contrast=0.5, repeats=0.5, summary=2.8, edges=0.7, closing=0.3),
+    train=Online(learner="margin", ratings="all", cost=4.0),
 )
 
 NeuralSettings = RecurrentSettings | EncoderSettings

@@ -25,7 +25,7 @@ from sentiment.settings import TUNED_KERNEL as _TUNED
 _SECTIONS = {
     "kernel": ("decay", "weights", "normalize"),
     "text": ("min_count", "max_words"),
-    "words": ("contrast", "repeats", "edges"),
+    "words": ("contrast", "repeats", "edges", "closing"),
     "train": ("learner", "epochs", "cost"),
 }
 
@@ -102,6 +102,7 @@ class SubsequenceClassifier(ClassifierMixin, _OnStrings):
         contrast: float = _TUNED.words.contrast,
         repeats: float = _TUNED.words.repeats,
         edges: float = _TUNED.words.edges,
+        closing: float = _TUNED.words.closing,
         learner: str = _TUNED.train.learner,
         epochs: int = _TUNED.train.epochs,
         cost: float = _TUNED.train.cost,
@@ -115,6 +116,7 @@ class SubsequenceClassifier(ClassifierMixin, _OnStrings):
         self.contrast = contrast
         self.repeats = repeats
         self.edges = edges
+        self.closing = closing
         self.learner = learner
         self.epochs = epochs
         self.cost = cost

@@ -52,11 +52,12 @@ def test_word_weights_follow_contrast_repeats_title_and_edges():
     price, good, _, lens = examples_of(TUNED_KERNEL, reviews)[0].weights
     # In how many reviews of each class the word stands, with the classes brought to one size.
     contrast = {
-        x: abs(np.log((1 + x[0] * 5 / 4) / (1 + x[1] * 5 / 6))) + 0.1 for x in [(2, 2), (1, 1)]
+        x: abs(np.log((2 + x[0] * 5 / 4) / (2 + x[1] * 5 / 6))) + 0.2 for x in [(2, 2), (1, 1)]
     }
     assert price == pytest.approx(2.8 * contrast[2, 2] ** 0.5)
-    assert lens == pytest.approx(contrast[1, 1] ** 0.5 * (1 + 0.8 * (1 + np.exp(-2 / 15))))
-    assert good == pytest.approx(lens / 2**0.5)
+    at_an_end = 1 + 0.7 * (1 + np.exp(-2 / 15))
+    assert lens == pytest.approx(contrast[1, 1] ** 0.5 * (at_an_end + 0.3 * (2 / 3) ** 3))
+    assert good == pytest.approx(contrast[1, 1] ** 0.5 * at_an_end / 2**0.5)
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,7 @@ def test_does_not_recompile_as_the_supports_grow():
 
 def margin_weights(x, y, cost):
     *_, (state, _) = online_margin.run(online_margin.init(len(y)), dot, x, y, 300, cost)
-    kept, voters = perceptron.single_voter(state.coefficients)
+    kept, voters = perceptron.single_voter(state.mean)
     return perceptron.averaged(x[kept].T, voters)
 
 
@@ -105,6 +105,14 @@ def test_the_margin_learner_finds_the_svm_for_two_classes():
     x, y = problem(0, 150)
     expected = LinearSVC(C=0.02, fit_intercept=False, tol=1e-9).fit(x, y).coef_[0]
     np.testing.assert_allclose(margin_weights(x, y, 0.02), expected, atol=1e-4)
+
+
+def test_the_margin_model_is_the_mean_of_the_second_half():
+    x, y = problem(0, 150)
+    states = [state for state, _ in online_margin.run(online_margin.init(150), dot, x, y, 3, 1.0)]
+    expected = np.mean([state.coefficients for state in states[4:]], axis=0)
+    assert len(states) == 9
+    np.testing.assert_allclose(states[-1].mean, expected, atol=1e-12)
 
 
 def test_the_margin_learner_finds_ridge_regression_inside_the_scale():

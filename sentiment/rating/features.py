@@ -20,7 +20,9 @@ from sentiment.rating.subjectivity import Subjectivity
 from sentiment.settings import KernelSettings
 
 # So that a word which both classes use alike, such as "very", still links a phrase.
-_CONTRAST_FLOOR = 0.1
+_CONTRAST_FLOOR = 0.2
+# Added to each count, so that a rare word does not pass for a telling one.
+_CONTRAST_SMOOTHING = 2
 # Reviews open and close with their verdict. That emphasis fades over about so many words.
 _EDGE_WORDS = 15
 # The margin learner's constant feature, and the spread of the others, beside a text of norm 1.
@@ -55,9 +57,9 @@ class Features:
         weights = self.word_weights[tokens] / counts[word] ** emphasis.repeats
         inwards = np.maximum([places - title_length, len(words) - 1 - places], 0)
         near_edges = np.exp(-inwards / _EDGE_WORDS).sum(axis=0)
-        weights *= np.where(
-            places < title_length, emphasis.summary, 1 + emphasis.edges * near_edges
-        )
+        progress = inwards[0] / max(len(words) - title_length, 1)
+        in_body = 1 + emphasis.edges * near_edges + emphasis.closing * progress**3
+        weights *= np.where(places < title_length, emphasis.summary, in_body)
         extras = (self._measures(review) - self.extra_means) * self.extra_scales
         return Example(tokens, weights.astype(np.float32), extras), words, places
 
@@ -131,7 +133,7 @@ def _contrasts(
     for review, target in zip(reviews, targets, strict=True):
         counts[int(target > 0), np.unique(vocabulary.text_ids(review.whole))] += abs(target)
     totals = counts.sum(axis=1, keepdims=True)
-    negative, positive = np.log1p(counts * totals.mean() / totals)
+    negative, positive = np.log(counts * totals.mean() / totals + _CONTRAST_SMOOTHING)
     return np.abs(positive - negative) + _CONTRAST_FLOOR
 
 

@@ -58,7 +58,7 @@ class KernelFitting:
 
     def finish(self, state: Any) -> KernelModel:
         if self.is_margin:
-            kept, voters = perceptron.single_voter(state.coefficients)
+            kept, voters = perceptron.single_voter(state.mean)
         else:
             kept, voters = perceptron.voters(state.mistakes, state.step, self.targets)
         model = KernelModel(self.head, self.features, self.kernel, self.examples[kept], voters)

@@ -14,10 +14,13 @@ from sentiment.progress import Progress, log
 class State(NamedTuple):
     step: int  # blocks visited, over all epochs
     coefficients: Float[np.ndarray, " n"]
+    # The model: their mean over the second half of training. The last block alone would shift
+    # all scores towards its own classes.
+    mean: Float[np.ndarray, " n"]
 
 
 def init(examples: int) -> State:
-    return State(0, np.zeros(examples))
+    return State(0, np.zeros(examples), np.zeros(examples))
 
 
 def step(
@@ -26,8 +29,9 @@ def step(
     examples: Shaped[np.ndarray, "n ..."],
     targets: Float[np.ndarray, " n"],
     cost: float,
+    steps: int,
 ) -> State:
-    """Visit the next block."""
+    """Visit the next block, of `steps` in all."""
     # In one fixed order, coordinate descent converges many times more slowly. The blocks keep
     # their members, so that their kernel values can be remembered.
     epoch, place = divmod(state.step, _blocks(targets))
@@ -44,7 +48,8 @@ def step(
     )
     coefficients = state.coefficients.copy()
     coefficients[block] = np.asarray(dual_pass(gram, scores, wanted, old, cost))[: len(texts)]
-    return State(state.step + 1, coefficients)
+    share = 1 / max(state.step + 1 - steps // 2, 1)
+    return State(state.step + 1, coefficients, share * coefficients + (1 - share) * state.mean)
 
 
 def run(
@@ -59,7 +64,7 @@ def run(
     blocks = _blocks(targets)
     progress = Progress("Training", "blocks", epochs * blocks)
     while state.step < epochs * blocks:
-        state = step(state, kernel, examples, targets, cost)
+        state = step(state, kernel, examples, targets, cost, epochs * blocks)
         progress.reach(state.step)
         if state.step % blocks == 0:
             supports = np.count_nonzero(state.coefficients)
