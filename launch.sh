@@ -10,11 +10,13 @@ usage() {
   cat <<'END'
 Usage: ./launch.sh COMMAND [FLAGS]
 
+  summarize   turn a file of reviews into a report of what customers like and dislike
   train       train a model, as in: train --config=configs/blstm.py
   evaluate    print a finished run's metrics
   predict     answer for each review of a file, or for one text
   reproduce   redo the experiments of one of the two papers
   compare     measure a rating model beside a TF-IDF SVM
+  refit       refit and score the weights that summarize uses
   benchmark   time the models beside other implementations
   test        run the tests; further arguments go to pytest
   lint        run the formatter's check, the linter and the type checker
@@ -82,7 +84,7 @@ add_benchmark_rival() {
 command=${1:-}
 [[ $# -eq 0 ]] || shift
 case $command in
-  train | evaluate | predict | reproduce | compare | benchmark)
+  summarize | train | evaluate | predict | reproduce | compare | refit | benchmark)
     set_up
     [[ $command != benchmark ]] || add_benchmark_rival
     # -P keeps a folder of the user's named "sentiment" or "experiments" from shadowing ours.

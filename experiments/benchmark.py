@@ -12,7 +12,7 @@ from sentiment import devices
 from sentiment.errors import SentimentError
 from sentiment.settings import Data
 
-_PARTS = ("kernel", "blstm", "reading")
+_PARTS = ("kernel", "blstm", "reading", "summary")
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("data", "", "Reviews. Default: the embedded sample.", FLAGS)
@@ -29,7 +29,7 @@ def main(arguments: list[str]) -> None:
 
     import jax
 
-    from sentiment.benchmarks import kernel, reading, recurrent
+    from sentiment.benchmarks import kernel, reading, recurrent, summary
     from sentiment.data.reading import read_reviews
 
     texts = [review.whole for review in read_reviews(cli.data_settings(FLAGS)).reviews]
@@ -39,6 +39,7 @@ def main(arguments: list[str]) -> None:
             read_reviews(Data(FLAGS.aspect_data), "aspects"), FLAGS.rounds
         ),
         "reading": lambda: reading.lines(texts, FLAGS.rounds),
+        "summary": lambda: summary.lines(cli.data_settings(FLAGS)),
     }
     print(
         f"jax {jax.__version__} on Python {platform.python_version()}, {devices.core_count()} "

@@ -50,6 +50,11 @@ def _tinted(words: str, strength: float) -> str:
     return f"\x1b[{'1;' * (abs(strength) > 0.5)}{32 if strength > 0 else 31}m{words}\x1b[0m"
 
 
+def local_path(name: str | Path) -> Path:
+    """A shell leaves "~" as it is after "--flag="."""
+    return Path(name).expanduser() if str(name).startswith("~/") else Path(name)
+
+
 @contextlib.contextmanager
 def written_whole(path: Path) -> Iterator[TextIO]:
     """A UTF-8 file that replaces `path` only once it is complete."""
@@ -63,7 +68,7 @@ def written_whole(path: Path) -> Iterator[TextIO]:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        with partial.open("w", encoding="utf-8", newline="") as stream:
+        with partial.open("w", encoding="utf-8", errors="replace", newline="") as stream:
             yield stream
         partial.replace(path)
     finally:

@@ -11,6 +11,9 @@ from typing import Any, TypeVar
 from sentiment.errors import SentimentError
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_SUMMARY_ENCODER = "intfloat/e5-small-v2"
+SUMMARY_ASPECTS = 15
+CHECKPOINT_SECONDS = 60.0
 
 _Section = TypeVar("_Section")
 
@@ -173,7 +176,7 @@ class EncoderSettings:
     data: Data = Data()
     text: Length = Length()
     model: Encoder = Encoder()
-    train: Descent = Descent(epochs=3, learning_rate=1e-4, schedule="linear")
+    train: Descent = Descent(epochs=4, learning_rate=1e-4, schedule="linear")
     imbalance: Imbalance = Imbalance(batches="auto", candidates=3)
 
 

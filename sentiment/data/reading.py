@@ -43,7 +43,11 @@ class Dataset(NamedTuple):
 
 
 def read_reviews(
-    data: Data, target: str | None = None, every_row: bool = False, usual_columns: str = ""
+    data: Data,
+    target: str | None = None,
+    every_row: bool = False,
+    usual_columns: str = "",
+    says_account: bool = True,
 ) -> Dataset:
     """The reviews that have text and a value for `target`.
 
@@ -54,6 +58,7 @@ def read_reviews(
             None to read every known column and require none.
         every_row: whether to keep repeats and ignore a split column, as evaluation does.
         usual_columns: choices of column that apply only if the file has such columns.
+        says_account: false for a caller that leaves out more rows, and then says so itself.
     """
     table, overrides, name = _open(data, usual_columns, target in ("aspects", "any"))
     if target == "any":
@@ -102,7 +107,8 @@ def read_reviews(
         )
     if not reviews:
         raise SentimentError(f"{name} has no usable reviews. {account}")
-    log.info("%s", account)
+    if says_account:
+        log.info("%s", account)
     return Dataset(reviews, target, tuple(choice.aspects), "split" in choice.roles, account)
 
 

@@ -16,6 +16,7 @@ import charset_normalizer
 
 from sentiment.data import limits
 from sentiment.errors import SentimentError
+from sentiment.output import local_path
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLOCK = 1 << 20
@@ -179,7 +180,7 @@ def _whole_characters(block: bytes, stream: IO[bytes]) -> bytes:
 
 
 def open_source(name: str) -> Source:
-    path = Path(name).expanduser() if name.startswith("~/") else Path(name)
+    path = local_path(name)
     try:
         path.stat()
     except FileNotFoundError:

@@ -3,8 +3,10 @@
 import html
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
 import sentencex
 
 from sentiment.data import values
@@ -24,6 +26,17 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufeff]")
 # The last four are emoji or marks that would otherwise fold into letters.
 _NOT_WRITING = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff\ufe0f™℠ℹⓂ]")
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+
+_Rewrites = tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...]
+_MARKUP: _Rewrites = (
+    (_ENTITY, lambda entity: html.unescape("&" + entity[1])),
+    (_BLOCK_TAG, lambda _: "\n"),
+    (_INLINE_TAG, lambda _: ""),
+)
+_CHARACTERS: _Rewrites = (
+    (re.compile(r".[\u0300-\u036f]{1,30}|[^ -_a-~\n]"), lambda x: _plain_characters(x[0])),
+    (re.compile(r"\r\n?|[\v\f\x1c-\x1e\x85\u2028\u2029]"), lambda _: "\n"),
+)
 
 _RATING = (
     r"(?:(?:rated )?\d(?:[.,]\d)? ?(?:out of|von|sur|su|de|/) ?5 "
@@ -52,16 +65,40 @@ class Cleaned(NamedTuple):
         return f"{self.title}\n{self.body}".strip() if self.body else ""
 
 
+class Located(NamedTuple):
+    text: str
+    spans: np.ndarray  # for each character, its start and end in the text as it was written
+
+
 def clean(text: str) -> str:
     """The text without markup, with one kind of apostrophe and of line break."""
-    if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape("&" + entity[1]), text)
-    if "<" in text:
-        text = _INLINE_TAG.sub("", _BLOCK_TAG.sub("\n", text))
+    if "&" in text or "<" in text:
+        for pattern, rewrite in _MARKUP:
+            text = pattern.sub(rewrite, text)
     if not (text.isascii() and text.isprintable()) or "`" in text:
-        text = _NOT_WRITING.sub(" ", _INVISIBLE.sub("", _APOSTROPHE.sub("'", text)))
-        text = "\n".join(unicodedata.normalize("NFKC", text).splitlines())
+        text = "\n".join(_plain_characters(text).splitlines())
     return text.strip()
+
+
+def _plain_characters(text: str) -> str:
+    text = _NOT_WRITING.sub(" ", _INVISIBLE.sub("", _APOSTROPHE.sub("'", text)))
+    return unicodedata.normalize("NFKC", text)
+
+
+def located(raw: str) -> Located:
+    """As `clean`, but not stripped, and with the place in `raw` that each character came from."""
+    text, spans = raw, np.arange(len(raw))[:, None] + [0, 1]
+    for pattern, rewrite in (*_MARKUP, *_CHARACTERS):
+        texts, parts, done = [], [], 0
+        for match in pattern.finditer(text):
+            (start, end), new = match.span(), rewrite(match)
+            if new != match[0]:
+                texts += [text[done:start], new]
+                whole = spans[start, 0], spans[end - 1, 1]
+                parts += [spans[done:start], np.broadcast_to(whole, (len(new), 2))]
+                done = end
+        text, spans = "".join([*texts, text[done:]]), np.concatenate([*parts, spans[done:]])
+    return Located(text, spans)
 
 
 def title(summary: str) -> str:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from sentiment.errors import SentimentError
+from sentiment.output import local_path
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
 _FILES = [CONFIG, WEIGHTS, "vocab.txt", "tokenizer.json", "tokenizer_config.json"]
@@ -10,7 +11,7 @@ _FILES = [CONFIG, WEIGHTS, "vocab.txt", "tokenizer.json", "tokenizer_config.json
 
 def locate(name: str) -> Path:
     """A folder as it is, or a model of the hub, which is downloaded once into its usual cache."""
-    folder = Path(name).expanduser() if name.startswith("~/") else Path(name)
+    folder = local_path(name)
     if not folder.is_dir():
         if name.startswith(("/", ".", "~")):
             raise SentimentError(f"There is no folder {name}. Check the path.")

@@ -13,6 +13,7 @@ from sentiment.data.reading import read_reviews
 from sentiment.data.splits import fingerprint
 from sentiment.labels import NEUTRAL
 from sentiment.report import page, plots
+from sentiment.report.files import write_csv
 from sentiment.report.page import Part, Picture, Section, Table
 from sentiment.settings import Data, RecurrentSettings
 from sentiment.studies import aspect_figures as figures
@@ -103,7 +104,7 @@ def _results(runner: Runner, answers: Mapping[str, np.ndarray], best: str) -> tu
             cells += [spread(found), f"{theirs:.1f}" if theirs else ""]
         records.append(record)
         rows.append(cells)
-    page.write_csv(runner.lab.folder / "results.csv", records)
+    write_csv(runner.lab.folder / "results.csv", records)
 
     header = [
         "Model",

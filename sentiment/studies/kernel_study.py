@@ -14,6 +14,7 @@ from sentiment.errors import SentimentError
 from sentiment.progress import log
 from sentiment.rating import subjectivity, targets
 from sentiment.report import page, plots
+from sentiment.report.files import write_csv
 from sentiment.report.page import Part, Picture, Section, Table
 from sentiment.settings import Data, KernelSettings, Subjective
 from sentiment.studies import kernel_figures, kernel_stars, lab
@@ -65,9 +66,7 @@ def reproduce(
             kernel_stars.kernel_settings(found),
             Section("The paper's future work", [future, *filter(None, [no_subjectivity])]),
         ]
-        page.write_csv(
-            place.folder / "results.csv", map(_record, [*found.values(), *unseen, *votes])
-        )
+        write_csv(place.folder / "results.csv", map(_record, [*found.values(), *unseen, *votes]))
         introduction = [
             f"{Path(data.path).name or 'The embedded sample'}: {len(runner.splits.train):,} "
             f"training and {len(runner.splits.test):,} test reviews"

@@ -1,0 +1,47 @@
+"""Turn reviews into a table of what customers like and dislike. It needs no labels or training.
+
+  python -m experiments.summarize --data=FILE --out=DIR [--aspects=battery,price] [--workdir=DIR]
+
+To refine the aspects, edit DIR/aspects.csv and run it again with --aspects=DIR/aspects.csv.
+"""
+
+from absl import flags
+
+from experiments import cli
+from sentiment.progress import log
+from sentiment.settings import DEFAULT_SUMMARY_ENCODER, SUMMARY_ASPECTS
+
+FLAGS = flags.FlagValues()
+flags.DEFINE_string("data", "", "A file of reviews. Default: the embedded sample.", FLAGS)
+flags.DEFINE_string("out", "report", "The folder for the report and its tables.", FLAGS)
+flags.DEFINE_string(
+    "aspects", "", "Names with commas between them, or a file. Default: discover them.", FLAGS
+)
+flags.DEFINE_integer("top", SUMMARY_ASPECTS, "How many aspects to discover.", 1, 200, FLAGS)
+flags.DEFINE_string("workdir", "", "A trained aspect model to do the labelling instead.", FLAGS)
+flags.DEFINE_string(
+    "encoder", DEFAULT_SUMMARY_ENCODER, "A folder with a copy of this model.", FLAGS
+)
+cli.define_reading_flags(FLAGS)
+
+
+def main(arguments: list[str]) -> None:
+    cli.parse(FLAGS, arguments, required=["out"])
+
+    from sentiment.report import summary_tables
+    from sentiment.report.summary_folder import SummaryFolder
+    from sentiment.summary import aspect_list, job
+
+    aspects = aspect_list.parse(FLAGS.aspects) if FLAGS.aspects else []
+    folder = SummaryFolder(FLAGS.out, FLAGS.data, FLAGS.aspects)
+    data = cli.data_settings(FLAGS)
+    summary = job.summarize(
+        job.Request(data, aspects, FLAGS.top, FLAGS.encoder, FLAGS.workdir, folder.memories)
+    )
+    folder.write(summary)
+    print(summary_tables.for_terminal(summary))
+    log.info("The report is %s.", folder.path / "report.html")
+
+
+if __name__ == "__main__":
+    cli.run(main, FLAGS, __doc__)

@@ -1,0 +1,1 @@
+"""From unlabelled reviews to a table of what customers like and dislike."""

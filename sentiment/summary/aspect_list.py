@@ -1,0 +1,93 @@
+"""Aspects with the words that stand for them, and the file in which a user edits them."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sentiment.data import columns, formats, limits
+from sentiment.data.formats.table import Broken, Options
+from sentiment.data.source import Source, open_source
+from sentiment.errors import SentimentError
+from sentiment.summary.sentences import is_word, tokens_of
+from sentiment.summary.terms import key_of
+
+_SEPARATOR = re.compile(r"[,;|\t\r\n]")
+_LOOKS_LIKE_A_FILE = re.compile(r"^[~.]*/|\.(csv|tsv|txt|xlsx?|json)$", re.IGNORECASE)
+_LONGEST_NAME = 100
+
+
+class Aspect(NamedTuple):
+    name: str
+    aliases: tuple[str, ...] = ()  # with none, the usual words for the name are looked up
+
+    @property
+    def keys(self) -> set[str]:
+        return set(map(key_of, (self.name, *self.aliases)))
+
+
+def is_file(given: str) -> bool:
+    try:
+        return not open_source(given).is_folder
+    except SentimentError:
+        if _LOOKS_LIKE_A_FILE.search(given):
+            raise
+        return False
+
+
+def parse(given: str) -> list[Aspect]:
+    """From a file, or from names with commas between them."""
+    aspects = _read(open_source(given)) if is_file(given) else list(map(Aspect, _phrases(given)))
+    if not aspects:
+        raise SentimentError(f'--aspects={given} names no aspect. Write --aspects="battery,price".')
+    limits.check(len(aspects), limits.ASPECTS, "--aspects", "aspects")
+    merged: dict[str, Aspect] = {}
+    for name, aliases in aspects:
+        for phrase in (name, *aliases):
+            limits.check(len(phrase), _LONGEST_NAME, f"The name {phrase[:30]!r}...", "characters")
+            if not any(map(is_word, tokens_of(phrase))):
+                raise SentimentError(f"{phrase!r} in --aspects holds no word. Remove it.")
+        # Giving two rows one name merges them.
+        before = merged.get(columns.aspect_name(name), Aspect(name))
+        merged[columns.aspect_name(name)] = Aspect(before.name, before.aliases + aliases)
+    return list(merged.values())
+
+
+def as_rows(aspects: Sequence[Aspect]) -> list[dict[str, str]]:
+    return [{"aspect": name, "aliases": ", ".join(aliases)} for name, aliases in aspects]
+
+
+def _read(source: Source) -> list[Aspect]:
+    is_table = source.magic.startswith(b"PK") or re.search(r"(?i)\baliases\b", source.head)
+    if not is_table:
+        names = _phrases(source.read())
+        return [Aspect(x) for x in names if x.lower() not in ("aspect", "aspects")]
+    roles = {"text": "aspect", "label": "aliases"}
+    table = formats.read(source, Options(roles))
+    header = list(map(columns.key, table.header))
+    if "aspect" not in header:
+        raise SentimentError(
+            f"{source} has no column named aspect. {columns.listing(table.header)}"
+        )
+    aspects = []
+    for number, row in enumerate(table.rows):
+        if isinstance(row, Broken):
+            raise SentimentError(
+                f"{source} has a row {row.reason} (data row {number}). Put an aspect's aliases "
+                'in one cell, as in: picture,"photo, image".'
+            )
+        cells = dict(zip(header, row, strict=True))
+        name, aliases = _unguarded(cells["aspect"]), _phrases(cells.get("aliases", ""))
+        if aliases and not name:
+            raise SentimentError(f"Data row {number} of {source} has aliases but no aspect.")
+        if name:
+            aspects.append(Aspect(name, tuple(aliases)))
+    return aspects
+
+
+def _phrases(listed: str) -> list[str]:
+    return list(filter(None, map(_unguarded, _SEPARATOR.split(listed))))
+
+
+def _unguarded(cell: str) -> str:
+    """Without quotation marks, or the apostrophe that keeps a spreadsheet from running it."""
+    return " ".join(cell.split()).strip("\"'“”")

@@ -1,0 +1,61 @@
+"""The reviews that count: each once, in English, and cut into sentences."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sentiment.data import text
+from sentiment.data.account import Account
+from sentiment.data.review import Review
+from sentiment.progress import Progress
+from sentiment.summary import language, sentences
+from sentiment.summary.sentences import Sentence
+
+NOT_ENGLISH = "not in English"
+_JUDGED_ALONE = 3  # the fewest tokens from which a sentence's own language is told
+
+
+class Row(NamedTuple):
+    review: Review
+    # Rows that count as one review share it: the sentences of a review with a `review_number`,
+    # and a review that is listed under several products.
+    unit: int
+    sentences: list[Sentence]
+
+
+def prepare(reviews: Sequence[Review], account: Account) -> list[Row]:
+    """`account` gains the rows that are left out."""
+    wholes: dict[object, list[Review]] = defaultdict(list)
+    for review in reviews:
+        wholes[(review.product, review.review_number) if review.review_number else review.row] += [
+            review
+        ]
+    units: dict[str, int] = {}
+    rows, seen, progress = [], set(), Progress("Preparing", "reviews", len(wholes))
+    for done, parts in enumerate(wholes.values()):
+        content = " ".join(" ".join(x.whole for x in parts).casefold().split())
+        unit, reason = units.setdefault(content, len(units)), ""
+        if (unit, parts[0].product) in seen:
+            reason = "repeated"
+        elif not language.is_english(" ".join(text.body(x.text) for x in parts)):
+            reason = NOT_ENGLISH
+        seen.add((unit, parts[0].product))
+        for review in parts:
+            if reason:
+                account.leave_out(review.row, reason)
+            else:
+                rows.append(Row(review, unit, _english_sentences(review, account)))
+        progress.reach(done)
+    return sorted(rows, key=lambda row: row.review.row)
+
+
+def _english_sentences(review: Review, account: Account) -> list[Sentence]:
+    found = sentences.split(review.text)
+    if len(found) == 1:
+        return found
+    kept = [
+        x for x in found if len(x.tokens) < _JUDGED_ALONE or language.is_english(" ".join(x.tokens))
+    ]
+    if len(kept) < len(found):
+        account.note_flaw(review.row, f"with a skipped sentence {NOT_ENGLISH}")
+    return kept
