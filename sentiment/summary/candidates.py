@@ -72,7 +72,8 @@ def _content_keys(rows: Sequence[Row]) -> set[str]:
         (a, terms.key([b]))
         for tokens in passages
         for a, b in pairwise(tokens)
-        if _is_content(a) and _is_content(b)
+        # What follows a plural is a verb, and no part of a name.
+        if _is_content(a) and _is_content(b) and terms.key([a]) == a
     )
     phrases = {
         a + b

@@ -12,11 +12,11 @@ from sentiment.summary.candidates import Candidate
 from sentiment.summary.corpus import Row
 from sentiment.summary.reader import Place, Reader
 from sentiment.summary.sentences import tokens_of
-from sentiment.summary.terms import key_of
+from sentiment.summary.terms import key_of, singular
 
 _CONSIDERED = 250  # the commonest candidates
 _SAMPLED = 16  # uses of each, which show how often opinions are about it
-_SYNONYMS = 0.68  # the cosine from which two words mean the same
+_SYNONYMS = 0.66  # the cosine from which two words mean the same
 _HINT_WEIGHT = 0.5  # in ranking, since a hint may be about something else
 _FEW_REVIEWS = 20  # among fewer, a single mention makes an aspect
 
@@ -99,7 +99,8 @@ def _grouped(
 def _similarities(phrases: Sequence[str], reader: Reader) -> Float[np.ndarray, "n n"]:
     """Cosines about the centre of the common aspects: this encoder finds all words much alike."""
     usual = [x.names[0] for x in dict.fromkeys(vocabulary.families().values())]
-    vectors = reader.word_vectors([tokens_of(x) for x in (*usual, *phrases)])
+    tokens = map(tokens_of, (*usual, *phrases))
+    vectors = reader.word_vectors([(*x[:-1], singular(x[-1])) for x in tokens])
     centred = vectors[len(usual) :] - vectors[: len(usual)].mean(axis=0)
     centred /= np.linalg.norm(centred, axis=1, keepdims=True)
     return centred @ centred.T

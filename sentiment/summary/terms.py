@@ -19,7 +19,7 @@ class Found(NamedTuple):
 
 
 @lru_cache(2**16)
-def _singular(word: str) -> str:
+def singular(word: str) -> str:
     """It need only be the same for both numbers: "movie" and "movies" are both "movy"."""
     word = word.removesuffix("'s")
     word = _IRREGULAR.get(word, word)
@@ -31,7 +31,7 @@ def _singular(word: str) -> str:
 def key(tokens: Sequence[str]) -> str:
     """What "View-finders" and "viewfinder" have in common."""
     words = [x for x in tokens if x not in "-_"]
-    return "".join([*words[:-1], *map(_singular, words[-1:])])
+    return "".join([*words[:-1], *map(singular, words[-1:])])
 
 
 def key_of(phrase: str) -> str:
@@ -57,7 +57,7 @@ class Finder:
         for i in range(first, len(tokens)):
             if tokens[i] in "-_":
                 continue
-            if (whole := before + _singular(tokens[i])) in self._keys:
+            if (whole := before + singular(tokens[i])) in self._keys:
                 found = Found(whole, first, i + 1)
             if (before := before + tokens[i]) not in self._beginnings:
                 break

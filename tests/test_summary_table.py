@@ -1,0 +1,159 @@
+"""From mentions to the table, the files and the page. No model is needed."""
+
+import csv
+import shutil
+from datetime import date
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from playwright.sync_api import sync_playwright
+from scipy.stats import binomtest
+
+from sentiment.data.account import Account
+from sentiment.data.review import Review
+from sentiment.errors import SentimentError
+from sentiment.labels import NEGATIVE, NEUTRAL, POSITIVE
+from sentiment.report.summary_folder import SummaryFolder
+from sentiment.summary import corpus, job, judge, mentions, tally, trend
+from sentiment.summary.aspect_list import Aspect
+from sentiment.summary.counts import Counts
+from tests.files import read
+
+HOSTILE = '=1+1 </script><img src=x onerror="document.title=1">'
+
+
+def table(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture(scope="module")
+def summary():
+    """Thirty reviews praise the grip in 2023, and twenty blame it in 2024. Three name the bell."""
+    reviews = [
+        Review(
+            i,
+            f"😀 The grip is {'good' if i < 30 else 'bad'} &lt;script&gt;{i}. The bell is red.",
+            stars=5 if i < 30 else 2,
+            product="Plain" if i % 5 else HOSTILE,
+        )
+        for i in range(50)
+    ]
+    rows, found = corpus.prepare(reviews, Account()), []
+    for row in rows:
+        grip, bell = row.sentences
+        polarity, whole = POSITIVE if row.unit < 30 else NEGATIVE, mentions.span(grip)
+        found += [
+            mentions.Mention(row, "grip", polarity, 1, whole, whole, mentions.span(grip, 2, 3))
+        ] * 2
+        if row.unit < 3:
+            whole = mentions.span(bell)
+            found += [
+                mentions.Mention(row, "bell", NEUTRAL, 1, whole, whole, mentions.span(bell, 1, 2))
+            ]
+    days = {i: date(2023 + (i >= 30), 1 + i % 12, 1) for i in range(50)}
+    lines = tally.lines(rows, found, ["bell", "grip"], days)
+    aspects, periods = [Aspect("grip"), Aspect("bell")], trend.periods(days.values())
+    return job.Summary("<b>.csv", Account(), rows, aspects, found, lines, periods, False, True, [])
+
+
+@pytest.fixture
+def folder(summary, tmp_path):
+    SummaryFolder(str(tmp_path), "", "").write(summary)
+    return tmp_path
+
+
+@given(st.integers(0, 500), st.integers(1, 500))
+def test_the_interval_is_wilsons(positive, negative):
+    wanted = binomtest(positive, positive + negative).proportion_ci(method="wilson")
+    np.testing.assert_allclose(
+        Counts(positive, negative, 7).interval, 2 * np.array(wanted) - 1, atol=1e-6
+    )
+
+
+def test_a_review_takes_the_side_of_most_of_its_mentions():
+    def side(*said):
+        return tally.deciding([mentions.Mention(None, "", *x, 0, 0, 0) for x in said]).polarity
+
+    assert side((POSITIVE, 0.9), (NEGATIVE, 0.6), (NEGATIVE, 0.6)) == NEGATIVE
+    assert side((NEUTRAL, 1), (NEUTRAL, 1), (POSITIVE, 0.6)) == POSITIVE
+    assert side((POSITIVE, 0.6), (NEGATIVE, 0.7)) == NEGATIVE
+
+
+def test_an_aspects_mood_settles_doubtful_mentions_and_leaves_clear_ones():
+    signs = np.array([5.0] * 30 + [-0.5, -3, -0.5])
+    read = np.column_stack([signs, np.ones((33, 2))])
+    weights = judge.Weights(None, None, np.zeros(2), np.array([1, 0]), np.array([0, 0, 0, 0, 9]))
+    said, _ = judge.verdicts(judge.Evidence(read, read, read), weights, [np.arange(33) // 32])
+    assert said[-3:].tolist() == [POSITIVE, NEGATIVE, NEGATIVE]
+
+
+def test_summary_csv(folder):
+    grip, bell, plain, _, hostile, _ = table(folder / "summary.csv")
+    assert list(grip.values()) == [
+        *("", "grip", "50", "30", "20", "0", "0.2", "-0.0764", "0.4478"),
+        *("", "2.0", "3.0", "1.2", "falling"),
+    ]
+    assert (bell["neutral"], bell["score"], bell["too_few"], bell["trend"]) == ("3", "", "yes", "")
+    assert (plain["product"], plain["reviews"]) == ("Plain", "40")
+    assert hostile["product"] == f"'{HOSTILE}"
+
+
+def test_the_trend_adds_up_to_the_table(folder):
+    own = [x for x in table(folder / "trend.csv") if (x["product"], x["aspect"]) == ("", "grip")]
+    assert [(x["period"], x["score"]) for x in own] == [
+        *(("2023 H1", "1.0"), ("2023 H2", "1.0"), ("2024 H1", "-1.0"), ("2024 H2", "-1.0"))
+    ]
+    assert sum(int(x["reviews"]) for x in own) == 50
+
+
+def test_the_labels_are_a_table_to_train_on(folder):
+    reviews = read(folder / "labels.csv", "aspects").reviews
+    assert [x.aspects for x in reviews[:2]] == [{"grip": "positive"}, {"bell": "neutral"}]
+    assert reviews[0].review_number == reviews[1].review_number != reviews[2].review_number
+    assert any(not x.aspects for x in reviews)
+
+
+def test_files_that_a_user_changed_are_kept(folder, summary):
+    for name in ("aspects.csv", "labels.csv"):
+        (folder / name).write_text(f"my {name}")
+    SummaryFolder(str(folder), "", str(folder / "aspects.csv")).write(summary)
+    assert (folder / "aspects.csv").read_text() == "my aspects.csv"
+    SummaryFolder(str(folder), "", "").write(summary)
+    assert {x.name: x.read_text() for x in folder.glob("*kept*")} == {
+        "aspects.kept-1.csv": "my aspects.csv",
+        "labels.kept-1.csv": "my labels.csv",
+    }
+    with pytest.raises(SentimentError, match="write over"):
+        SummaryFolder(str(folder), str(folder / "labels.csv"), "")
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on the PATH")
+def test_the_page_in_a_browser(folder):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page, events = browser.new_page(viewport={"width": 360, "height": 700}, offline=True), []
+        page.on("pageerror", lambda error: events.append(error))
+        page.on("request", lambda request: events.append(request.url))
+        page.goto((folder / "report.html").as_uri())
+        names = page.locator("tr.line th")
+        assert names.all_inner_texts() == ["Grip", "Bell"]
+        page.get_by_role("button", name="Aspect", exact=True).click()
+        assert names.all_inner_texts() == ["Bell", "Grip"]
+
+        names.last.click()
+        assert page.locator("blockquote mark b").all_inner_texts() == ["grip"] * 10
+        assert "is bad <script>30." in page.locator(".of-negative blockquote").first.inner_text()
+        page.locator(".of-negative .more").click()
+        assert page.locator(".of-negative blockquote").count() == 20
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+        page.select_option("#product", label=f"{HOSTILE} (10)")
+        assert page.locator("h3").all_inner_texts() == [
+            "Negative: 4 reviews",
+            "Positive: 6 reviews",
+        ]
+        assert page.locator("img").count() == 0
+        assert events == [(folder / "report.html").as_uri()]
