@@ -3,12 +3,13 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-venv=$root/.venv
+venv=${SENTIMENT_VENV:-$root/.venv}
 versions=(3.13 3.12 3.11) # newest first: the kernel is several times faster from 3.12
 
 usage() {
   cat <<'END'
 Usage: ./launch.sh COMMAND [FLAGS]
+       ./launch.sh --tpu=NAME --zone=ZONE [--project=ID] [--dry-run] COMMAND [FLAGS]
 
   summarize   turn a file of reviews into a report of what customers like and dislike
   train       train a model, as in: train --config=configs/blstm.py
@@ -20,6 +21,9 @@ Usage: ./launch.sh COMMAND [FLAGS]
   benchmark   time the models beside other implementations
   test        run the tests; further arguments go to pytest
   lint        run the formatter's check, the linter and the type checker
+
+With --tpu, train, evaluate, predict and benchmark run on every worker of a Cloud TPU VM;
+logs and stop show and end that job.
 
 COMMAND --help lists a command's flags. Set PYTHON to choose the interpreter of a new .venv.
 END
@@ -81,6 +85,26 @@ add_benchmark_rival() {
     "$venv/bin/python" -m pip install --quiet --no-deps strkernels==0.2.15 >&2 || true
 }
 
+# A TPU VM's image may have no Python that is new enough.
+set_up_tpu() {
+  local stamp=$venv/installed-tpu tools=$venv-tools
+  if cmp -s "$root/requirements.lock" "$stamp"; then return; fi
+  if ! (find_python) >/dev/null 2>&1; then
+    python3 -m pip install --quiet --upgrade --target "$tools" uv
+    export UV_PYTHON_INSTALL_DIR=$tools/python
+    "$tools/bin/uv" python install --no-bin "${versions[0]}"
+    PYTHON=$("$tools/bin/uv" python find --managed-python "${versions[0]}")
+  fi
+  set_up
+  "$venv/bin/python" -m pip install --quiet --constraint "$root/requirements.lock" 'jax[tpu]' ||
+    fail "jax[tpu] could not be installed. Check the worker's network, and run this again."
+  cp "$root/requirements.lock" "$stamp"
+}
+
+case ${1:-} in
+  --tpu* | --zone* | --project* | --dry-run) exec bash "$root/experiments/tpu.sh" "$@" ;;
+esac
+
 command=${1:-}
 [[ $# -eq 0 ]] || shift
 case $command in
@@ -103,6 +127,7 @@ case $command in
     "$venv/bin/python" -m mypy
     "$venv/bin/lint-imports" --no-logo
     ;;
+  set-up-tpu) set_up_tpu ;; # for experiments/tpu.sh
   -h | --help | help) usage ;;
   "")
     usage >&2

@@ -1,8 +1,9 @@
-"""Time the kernel beside strkernels, and a BLSTM epoch beside PyTorch, where those are installed.
+"""Time the kernel, training, reading and the summary; beside strkernels and PyTorch if installed.
 
 python -m experiments.benchmark [--data=FILE] [--aspect_data=FILE] [--only=kernel]
 """
 
+import functools
 import platform
 
 from absl import flags
@@ -12,7 +13,7 @@ from sentiment import devices
 from sentiment.errors import SentimentError
 from sentiment.settings import Data
 
-_PARTS = ("kernel", "blstm", "reading", "summary")
+_PARTS = ("kernel", "perceptron", "blstm", "reading", "summary")
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("data", "", "Reviews. Default: the embedded sample.", FLAGS)
@@ -26,24 +27,29 @@ def main(arguments: list[str]) -> None:
     cli.parse(FLAGS, arguments)
     if not FLAGS.only or set(FLAGS.only) - set(_PARTS):
         raise SentimentError(f"--only takes some of {', '.join(_PARTS)}.")
+    cli.join_other_hosts()
 
     import jax
 
-    from sentiment.benchmarks import kernel, reading, recurrent, summary
+    from sentiment.benchmarks import kernel, reading, recurrent, summary, training
     from sentiment.data.reading import read_reviews
 
-    texts = [review.whole for review in read_reviews(cli.data_settings(FLAGS)).reviews]
+    @functools.cache
+    def texts() -> list[str]:
+        return [review.whole for review in read_reviews(cli.data_settings(FLAGS)).reviews]
+
     parts = {
-        "kernel": lambda: kernel.lines(texts, FLAGS.rounds),
+        "kernel": lambda: kernel.lines(texts(), FLAGS.rounds),
+        "perceptron": lambda: training.lines(cli.data_settings(FLAGS), FLAGS.rounds),
         "blstm": lambda: recurrent.lines(
             read_reviews(Data(FLAGS.aspect_data), "aspects"), FLAGS.rounds
         ),
-        "reading": lambda: reading.lines(texts, FLAGS.rounds),
+        "reading": lambda: reading.lines(texts(), FLAGS.rounds),
         "summary": lambda: summary.lines(cli.data_settings(FLAGS)),
     }
     print(
         f"jax {jax.__version__} on Python {platform.python_version()}, {devices.core_count()} "
-        f"cores, {jax.local_device_count()} x {jax.devices()[0].device_kind}"
+        f"cores, {jax.device_count()} x {jax.devices()[0].device_kind}"
     )
     for name in FLAGS.only:
         for line in parts[name]():

@@ -8,12 +8,13 @@ from typing import NoReturn
 
 from absl import flags
 
+from experiments import interrupts
 from sentiment import devices
 from sentiment.errors import SentimentError
 from sentiment.progress import log
 from sentiment.settings import Data
 
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
+_PIPE_CLOSED = 141
 
 
 def define_reading_flags(own: flags.FlagValues) -> None:
@@ -46,6 +47,17 @@ def parse(own: flags.FlagValues, arguments: Sequence[str], required: Sequence[st
             raise SentimentError(f"--{name} is needed. {own[name].help}")
 
 
+def join_other_hosts() -> None:
+    """For the commands that can run as several processes. Only the first one then speaks."""
+    if devices.has_other_hosts():
+        from sentiment import hosts
+
+        hosts.join()
+        if not hosts.is_first():
+            log.setLevel(logging.WARNING)
+            _discard_stdout()
+
+
 def run(main: Callable[[list[str]], None], own: flags.FlagValues, usage: str | None) -> NoReturn:
     """Run a command. `main` imports JAX only after it has parsed its arguments."""
     arguments = sys.argv[1:]
@@ -55,21 +67,23 @@ def run(main: Callable[[list[str]], None], own: flags.FlagValues, usage: str | N
     devices.use_every_core()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     _send_notices_to_stderr()
-    try:
-        main(arguments)
-        sys.stdout.flush()
-    except SentimentError as error:
-        sys.exit(f"Error: {error}")
-    except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(_PIPE_CLOSED)
-    except OSError as error:
-        place = f": {error.filename}" if error.filename else ""
-        sys.exit(f"Error: {error.strerror or error}{place}.")
-    except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
-        sys.exit(_INTERRUPTED)
+    with interrupts.ending_quietly():
+        try:
+            main(arguments)
+            sys.stdout.flush()
+        except SentimentError as error:
+            sys.exit(f"Error: {error}")
+        except BrokenPipeError:  # as after `| head`
+            _discard_stdout()
+            sys.exit(_PIPE_CLOSED)
+        except OSError as error:
+            place = f": {error.filename}" if error.filename else ""
+            sys.exit(f"Error: {error.strerror or error}{place}.")
     sys.exit(0)
+
+
+def _discard_stdout() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _help(own: flags.FlagValues, usage: str | None) -> str:
@@ -85,4 +99,5 @@ def _send_notices_to_stderr() -> None:
     log.setLevel(logging.INFO)
     log.propagate = False
     # Orbax logs, with tracebacks, the failures that it then raises and that we explain.
-    logging.getLogger("absl").setLevel(logging.CRITICAL)
+    for name in ("absl", "asyncio"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)

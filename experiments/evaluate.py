@@ -17,6 +17,7 @@ cli.define_reading_flags(FLAGS)
 
 def main(arguments: list[str]) -> None:
     cli.parse(FLAGS, arguments, required=["workdir"])
+    cli.join_other_hosts()
 
     from sentiment.runs import api
 

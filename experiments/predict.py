@@ -35,8 +35,10 @@ def main(arguments: list[str]) -> None:
     if bool(FLAGS.data) == bool(FLAGS.text):
         raise SentimentError('Give either --data=FILE or --text="A review".')
     if FLAGS.out:
-        _check_safe_to_replace(Path(FLAGS.out))
+        _check_safe_to_replace(output.local_path(FLAGS.out))
+    cli.join_other_hosts()
 
+    from sentiment import hosts
     from sentiment.data.reading import stream_texts
     from sentiment.interface import as_reviews
     from sentiment.runs import api
@@ -48,8 +50,8 @@ def main(arguments: list[str]) -> None:
         else as_reviews(FLAGS.text)
     )
     progress = Progress("Predicting", "rows")
-    out = output.written_whole(Path(FLAGS.out)) if FLAGS.out else contextlib.nullcontext(sys.stdout)
-    with out as stream:
+    path = FLAGS.out and hosts.is_first() and output.local_path(FLAGS.out)
+    with output.written_whole(path) if path else contextlib.nullcontext(sys.stdout) as stream:
         in_colour = FLAGS.explain and stream.isatty() and not os.environ.get("NO_COLOR")
         for row, prediction in enumerate(run.model.stream(reviews, FLAGS.explain)):
             line = (
@@ -64,7 +66,7 @@ def main(arguments: list[str]) -> None:
 def _check_safe_to_replace(out: Path) -> None:
     run = Path(FLAGS.workdir)
     for kept in filter(None, (FLAGS.data, run / "model", run / "metrics.json")):
-        if out.resolve().is_relative_to(Path(kept).resolve()):
+        if out.resolve().is_relative_to(Path(kept).expanduser().resolve()):
             raise SentimentError(f"--out would write over {kept}. Choose another file.")
 
 

@@ -10,18 +10,24 @@ from absl import flags
 from experiments import cli, config_file
 from sentiment import output
 from sentiment.progress import log
+from sentiment.settings import CHECKPOINT_SECONDS
 
 FLAGS = flags.FlagValues()
 config_file.define_flags(FLAGS)
 flags.DEFINE_string("workdir", "", "Where the run is kept. Default: runs/CONFIG.", FLAGS)
 flags.DEFINE_float(
-    "checkpoint_seconds", 60, "Time between checkpoints within an epoch.", 0, flag_values=FLAGS
+    "checkpoint_seconds",
+    CHECKPOINT_SECONDS,
+    "Time between checkpoints within an epoch.",
+    0,
+    flag_values=FLAGS,
 )
 
 
 def main(arguments: list[str]) -> None:
     name, settings = config_file.parse(FLAGS, arguments)
     workdir = FLAGS.workdir or f"runs/{name}"
+    cli.join_other_hosts()
 
     from sentiment.runs import api
 

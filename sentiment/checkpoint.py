@@ -1,10 +1,13 @@
 """JSON and named arrays on disk, through Orbax. A checkpoint is whole or absent, never replaced."""
 
+import json
 import warnings
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import jax
 import numpy as np
 
 from sentiment.errors import SentimentError
@@ -14,12 +17,17 @@ with warnings.catch_warnings():
     from orbax.checkpoint import v1 as ocp
 
 FORMAT = 1
+COMMITTED = "commit_success.txt"  # the file that marks a checkpoint as whole
 Arrays = Mapping[str, np.ndarray]
 
 
 class Saved(NamedTuple):
     metadata: Mapping[str, Any]
     arrays: Arrays
+
+
+class Damaged(SentimentError):
+    pass
 
 
 def save(path: Path, saved: Saved) -> None:
@@ -29,7 +37,11 @@ def save(path: Path, saved: Saved) -> None:
     metadata = {"format": FORMAT, "empty_arrays": empty, **saved.metadata}
     full = {name: x for name, x in arrays.items() if x.size}
     try:
-        ocp.save(path.absolute(), full, custom_metadata=metadata)
+        with _alone():
+            checked = {**metadata, "checksum": _checksum(metadata, full)}
+            ocp.save(path.absolute(), full, custom_metadata=checked)
+        # Orbax notes the path in it, and a model may be shared.
+        (path / COMMITTED).write_bytes(b"")
     except (OSError, ValueError) as error:
         is_full = "No space left" in str(error) or "RESOURCE_EXHAUSTED" in str(error)
         cause = "the disk is full" if is_full else str(error).partition("\n")[0][:200]
@@ -39,28 +51,45 @@ def save(path: Path, saved: Saved) -> None:
         ) from None
 
 
-def read_metadata(path: Path) -> Mapping[str, Any]:
+def load(path: Path, name: str = "") -> Saved:
+    """`name` stands for the path in messages."""
     try:
-        metadata: Any = ocp.metadata(path.absolute()).custom_metadata
-        version = int(metadata["format"])
+        with _alone():
+            metadata: Any = ocp.metadata(path.absolute()).custom_metadata
+            if (version := int(metadata["format"])) > FORMAT:
+                raise SentimentError(
+                    f"{name or path} is in format {version}, and this release reads up to format "
+                    f"{FORMAT}. Upgrade review-sentiment."
+                )
+            stored: Any = ocp.load(path.absolute())
+        arrays = {key: np.asarray(x) for key, x in stored.items()}
+        if metadata.pop("checksum") != _checksum(metadata, arrays):
+            raise ValueError("wrong checksum")
+    except (SentimentError, MemoryError):
+        raise
     except Exception as error:  # what Orbax raises depends on which file is damaged
-        raise _damaged(path, error) from None
-    if version > FORMAT:
-        raise SentimentError(
-            f"{path} is in format {version}, and this release reads up to format {FORMAT}. "
-            "Upgrade review-sentiment."
-        )
-    return metadata
-
-
-def load(path: Path) -> Saved:
-    metadata = read_metadata(path)
-    try:
-        stored: Any = ocp.load(path.absolute())
-        arrays = {name: np.asarray(x) for name, x in stored.items()}
-    except Exception as error:
-        raise _damaged(path, error) from None
+        raise Damaged(
+            f"The checkpoint {name or path} is damaged ({type(error).__name__}). "
+            "Restore it from a copy, or remove it and train again."
+        ) from None
     return Saved(metadata, arrays | {k: np.zeros(*x) for k, x in metadata["empty_arrays"].items()})
+
+
+def _alone() -> ocp.Context:
+    """Orbax would wait for all of JAX's processes, and want a disk that they share."""
+    context = ocp.Context()
+    if jax.process_count() > 1:
+        context.multiprocessing.primary_host = jax.process_index()
+        context.multiprocessing.active_processes = {jax.process_index()}
+    return context
+
+
+def _checksum(metadata: Mapping[str, Any], arrays: Arrays) -> int:
+    """Orbax can read a changed byte without noticing."""
+    total = zlib.crc32(json.dumps(metadata, sort_keys=True).encode())
+    for name in sorted(arrays):
+        total = zlib.crc32(np.ascontiguousarray(arrays[name]).data, total)
+    return total
 
 
 def nested(prefix: str, arrays: Arrays) -> dict[str, np.ndarray]:
@@ -71,10 +100,3 @@ def under(prefix: str, arrays: Arrays) -> dict[str, np.ndarray]:
     """The inverse of `nested`."""
     start = f"{prefix}:"
     return {name.removeprefix(start): x for name, x in arrays.items() if name.startswith(start)}
-
-
-def _damaged(path: Path, error: Exception) -> SentimentError:
-    return SentimentError(
-        f"The checkpoint {path} is damaged ({type(error).__name__}). "
-        "Restore it from a copy, or remove it and train again."
-    )

@@ -18,3 +18,8 @@ def core_count() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def has_other_hosts() -> bool:
+    """Whether the environment says that this process is one of several."""
+    return bool(os.environ.get("SENTIMENT_MANY_HOSTS") or os.environ.get("JAX_COORDINATOR_ADDRESS"))

@@ -1,5 +1,21 @@
-"""The error that the project raises for a mistake its user can mend."""
+"""What the project raises: for a mistake its user can mend, and when it is told to stop."""
 
 
 class SentimentError(ValueError):
     """Bad input or settings. The message names the cause and the cure."""
+
+
+class Diverged(SentimentError):
+    def __init__(self, step: int) -> None:
+        super().__init__(
+            f"The loss stopped being a number by step {step}. No checkpoint holds that state.\n"
+            "Train in a new --workdir with a lower --config.train.learning_rate."
+        )
+
+
+class Stopped(KeyboardInterrupt):
+    """Training saved its state and ended, as a signal asked."""
+
+    def __init__(self, signal: int, message: str) -> None:
+        super().__init__(f"{message} The same command resumes.")
+        self.signal = signal

@@ -52,6 +52,8 @@ def _tinted(words: str, strength: float) -> str:
 
 def local_path(name: str | Path) -> Path:
     """A shell leaves "~" as it is after "--flag="."""
+    if "://" in str(name):
+        raise SentimentError(f"{name} must be a local path here. Copy it with `gcloud storage cp`.")
     return Path(name).expanduser() if str(name).startswith("~/") else Path(name)
 
 

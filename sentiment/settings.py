@@ -91,6 +91,7 @@ class Online:
     cost: float = _between(1.0, 1e-6, 1e6)
     epochs: int = _between(5, 1, 10_000)
     rule: str = _one_of("averaged", "voted")
+    budget: int = _between(0, 0, 16_384)
 
 
 @dataclass(frozen=True)
@@ -149,6 +150,8 @@ class KernelSettings:
     def __post_init__(self) -> None:
         if (self.train.learner, self.train.rule) == ("margin", "voted"):
             raise SentimentError("config.train.rule=voted is for the perceptron learner only.")
+        if self.train.budget and self.train.rule == "voted":
+            raise SentimentError("config.train.rule=voted needs every support, and so no budget.")
 
 
 @dataclass(frozen=True)

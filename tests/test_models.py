@@ -21,6 +21,8 @@ VARIANTS = {
         name: (name, {})
         for name in ("rnn", "brnn", "lstm", "blstm", "kernel", "kernel_tuned", "utility")
     },
+    "kernel on a budget": ("kernel", {"train.budget": 20}),
+    "kernel_tuned on a budget": ("kernel_tuned", {"train.budget": 70}),
     "blstm_tuned": ("blstm_tuned", {"model.word_vectors": "tiny", "model.embedding_size": 8}),
     "encoder": ("encoder", {"model.name": "tiny"}),
     "encoder for stars": ("encoder", {"model.name": "tiny", "target": "stars"}),

@@ -10,8 +10,8 @@ from sentiment.kernels import memory
 from sentiment.models import calibration, perceptron
 from sentiment.rating.examples import Example, collect
 from sentiment.rating.kernel import kernel_of
-from sentiment.settings import KernelSettings
-from sentiment.training import online, online_margin
+from sentiment.settings import KernelSettings, Online
+from sentiment.training import online, online_budget, online_margin
 from tests.conftest import compilations
 from tests.oracles import voted_perceptron
 
@@ -167,3 +167,30 @@ def test_calibration_is_logistic_regression_and_always_rises():
     expected = LogisticRegression().fit(tamed, targets).predict_proba(tamed)[:, 1]
     np.testing.assert_allclose((1 + curve(scores)) / 2, expected, atol=2e-3)
     assert np.all(np.diff(calibration.fit(-scores, targets)(np.arange(9.0))) > 0)
+
+
+@pytest.mark.parametrize("learner", ["perceptron", "margin"])
+def test_a_budget_that_spans_the_features_changes_nothing(learner):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(150, 5))
+    labels = np.sign(points @ rng.normal(size=5) + 0.3 * rng.normal(size=150))
+    pairs = []
+
+    def linear(a, b):
+        pairs.append(len(a) * len(b))
+        return a @ b.T
+
+    if learner == "margin":
+        *_, (state, _) = online_margin.run(online_margin.init(150), linear, points, labels, 3, 1.0)
+        wanted = state.mean @ points
+    else:
+        *_, (state, _) = online.run(online.init(150), linear, points, labels, 3)
+        kept, voters = perceptron.voters(state.mistakes, state.step, labels)
+        wanted = perceptron.coefficients(voters) @ points[kept]
+    pairs.clear()
+    budgeted = online_budget.Learner(
+        linear, points, labels, Online(learner, epochs=3, budget=70), 10**6
+    )
+    *_, (state, _) = budgeted.run(budgeted.init())
+    np.testing.assert_allclose(budgeted.coefficients(state) @ points[:70], wanted, rtol=2e-3)
+    assert sum(pairs) <= (70 + 150) * 70

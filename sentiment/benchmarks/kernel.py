@@ -55,7 +55,7 @@ def _compare(a: np.ndarray, b: np.ndarray, rounds: int) -> Iterator[str]:
     ours = seconds["all"]
     yield f"  pairs a second: {pairs / ours.wall:,.0f} ({ours.cpu / pairs * 1e6:.2f} CPU µs a pair)"
     yield f"  compilation: {max(0, first_call - ours.wall):.1f} s"
-    if (devices := jax.local_device_count()) > 1:
+    if (devices := jax.device_count()) > 1:
         yield f"  {devices} devices against 1: {seconds['one'].wall / ours.wall:.2f} times as fast"
     if not has_rival:
         yield "  strkernels is not installed, so there is no comparison (pip install strkernels)"

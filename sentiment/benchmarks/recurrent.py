@@ -7,6 +7,7 @@ from typing import cast
 import jax
 import numpy as np
 
+from sentiment import hosts
 from sentiment.aspects import fitting
 from sentiment.benchmarks.timing import in_turns, once
 from sentiment.data.reading import Dataset
@@ -22,7 +23,7 @@ def lines(dataset: Dataset, rounds: int) -> Iterator[str]:
     job = fitting.AspectFitting(_PAPER, dataset.aspects, fitting.divided(dataset, _PAPER))
     size, rng = _PAPER.train.batch_size, np.random.default_rng(0)
     epoch = batches.one_epoch(three_way(job.train.labels), size, _PAPER.imbalance, rng)
-    learner = job.init().learner
+    learner = hosts.placed(job.init().learner, job.trainer.mesh)
 
     def our_epoch() -> None:
         nonlocal learner

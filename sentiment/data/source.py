@@ -14,6 +14,7 @@ from typing import IO, cast
 
 import charset_normalizer
 
+from sentiment import buckets
 from sentiment.data import limits
 from sentiment.errors import SentimentError
 from sentiment.output import local_path
@@ -180,7 +181,7 @@ def _whole_characters(block: bytes, stream: IO[bytes]) -> bytes:
 
 
 def open_source(name: str) -> Source:
-    path = local_path(name)
+    path = buckets.local_copy(name) if buckets.is_address(name) else local_path(name)
     try:
         path.stat()
     except FileNotFoundError:

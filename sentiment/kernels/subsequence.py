@@ -13,6 +13,7 @@ from jax.sharding import Mesh, PartitionSpec
 from jax.typing import ArrayLike
 from jaxtyping import Array, Float
 
+from sentiment import hosts
 from sentiment.errors import SentimentError
 from sentiment.kernels import dense, sparse
 from sentiment.kernels.base import Parameters, Texts, without_gaps
@@ -57,7 +58,7 @@ def outputs(
 ) -> Float[Array | np.ndarray, "n m outputs"]:
     """`gram` for texts with word weights, and for each row of `weights` in one pass."""
     parameters = Parameters(*_checked_decay(decay), weights)
-    if jax.local_device_count() == 1 or _is_traced(a, b, parameters):
+    if hosts.count() * jax.local_device_count() == 1 or _is_traced(a, b, parameters):
         return _on_one_device(a, b, parameters, normalize)
     a, b, parameters = jax.device_get((a, b, parameters))
     return _on_all_devices(a, b, parameters, normalize)
@@ -89,29 +90,36 @@ def _dense_derivative(normalize: bool, primals: tuple, tangents: tuple) -> tuple
 
 def _on_all_devices(a: Texts, b: Texts, parameters: Parameters, normalize: bool) -> np.ndarray:
     """Deal the texts of the longer side to the devices in order of length, for an even load."""
-    devices = tuple(jax.local_devices())
+    mesh = hosts.mesh()
     axis = int(len(b.tokens) > len(a.tokens))
     count = len((a, b)[axis].tokens)
-    padded = jax.tree.map(lambda x: np.pad(x, ((0, -count % len(devices)), (0, 0))), (a, b)[axis])
+    padded = jax.tree.map(lambda x: np.pad(x, ((0, -count % mesh.size), (0, 0))), (a, b)[axis])
     lengths = np.count_nonzero(padded.tokens, axis=1)
-    rounds = np.argsort(lengths, kind="stable").reshape(-1, len(devices))
+    rounds = np.argsort(lengths, kind="stable").reshape(-1, mesh.size)
     rounds[1::2] = rounds[1::2, ::-1]
     order = rounds.T.ravel()
     dealt = jax.tree.map(lambda x: x[order], padded)
-    values = _sharded(*((a, dealt) if axis else (dealt, b)), parameters, normalize, devices, axis)
-    return np.asarray(values).take(np.argsort(order)[:count], axis)
+    sides = (a, dealt) if axis else (dealt, b)
+    if hosts.count() > 1:
+        sides = tuple(hosts.placed(x, mesh, y) for x, y in zip(sides, _specs(axis), strict=True))
+    values = _sharded(*sides, parameters, normalize, mesh, axis)
+    return hosts.gathered(values).take(np.argsort(order)[:count], axis)
+
+
+def _specs(axis: int) -> tuple[PartitionSpec, PartitionSpec]:
+    whole, split = PartitionSpec(), PartitionSpec(hosts.AXIS)
+    return (whole, split) if axis else (split, whole)
 
 
 @partial(jax.jit, static_argnums=(3, 4, 5))
 def _sharded(
-    a: Texts, b: Texts, parameters: Parameters, normalize: bool, devices: tuple, axis: int
+    a: Texts, b: Texts, parameters: Parameters, normalize: bool, mesh: Mesh, axis: int
 ) -> Array:
-    whole, split = PartitionSpec(), PartitionSpec("texts")
     return jax.shard_map(
         lambda a, b, parameters: _on_one_device(a, b, parameters, normalize),
-        mesh=Mesh(devices, ("texts",)),
-        in_specs=(whole, split, whole) if axis else (split, whole, whole),
-        out_specs=PartitionSpec(None, "texts") if axis else split,
+        mesh=mesh,
+        in_specs=(*_specs(axis), PartitionSpec()),
+        out_specs=PartitionSpec(*[None] * axis, hosts.AXIS),
         check_vma=False,
     )(a, b, parameters)
 

@@ -6,6 +6,7 @@ beyond a target of -1 or 1 costs nothing. With two classes that is the squared-h
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
 from jaxtyping import Array, Float
 
@@ -28,3 +29,12 @@ def dual_pass(
         return scores + (new - old) * row, new
 
     return lax.scan(step, scores, (jnp.arange(len(targets)), gram, targets, coefficients))[1]
+
+
+def averaged(mean: np.ndarray, latest: np.ndarray, step: int, steps: int) -> np.ndarray:
+    """The mean over the second half of training, once `step` is done.
+
+    The last block alone would shift all scores towards its own classes.
+    """
+    share = 1 / max(step + 1 - steps // 2, 1)
+    return share * latest + (1 - share) * mean

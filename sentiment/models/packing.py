@@ -20,12 +20,16 @@ class Packed(NamedTuple):
     last: Int[np.ndarray, " batch"]  # and of its last
 
 
+def lanes_for(batch_size: int) -> int:
+    return -(-batch_size // _TEXTS_PER_LANE)
+
+
 def pack(texts: Sequence[np.ndarray], batch_size: int, sizes_per_doubling: int = 2) -> Packed:
     """At most `batch_size` texts, none of them empty. Spare places repeat the first cell.
 
     More `sizes_per_doubling` mean less padding, and more compilations.
     """
-    lanes = -(-batch_size // _TEXTS_PER_LANE)
+    lanes = lanes_for(batch_size)
     lane, first, last = np.zeros((3, batch_size), np.int32)
     filled = [(0, i) for i in range(lanes)]
     # The longest text goes to the emptiest lane, which leaves the lanes nearly level.

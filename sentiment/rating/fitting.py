@@ -16,9 +16,9 @@ from sentiment.rating.kernel import kernel_of
 from sentiment.rating.model import KernelModel
 from sentiment.rating.targets import Target
 from sentiment.settings import KernelSettings
-from sentiment.training import online, online_margin
+from sentiment.training import online, online_budget, online_margin
 
-# The margin learner needs the same kernel values in every epoch. Past this it computes them anew.
+# For kernel values that every epoch needs again. Past this they are computed anew.
 _REMEMBERED_BYTES = 10**9
 
 
@@ -43,21 +43,32 @@ class KernelFitting:
             taught = np.flatnonzero((targets != 0) | self.is_margin)
         self.targets = targets[taught]
         self.examples = examples.collect(self.features.example(reviews[i]) for i in taught)
+        self.budgeted = None
+        if 0 < self.train.budget < len(taught):
+            self.budgeted = online_budget.Learner(
+                self.kernel, self.examples, self.targets, self.train, _REMEMBERED_BYTES
+            )
         words = len(self.features.vocabulary.words)
         log.info("Training on %s reviews, with %s words.", f"{len(taught):,}", f"{words:,}")
 
     def init(self) -> Any:
+        if self.budgeted:
+            return self.budgeted.init()
         return (online_margin if self.is_margin else online).init(len(self.targets))
 
     def run(self, state: Any) -> Iterator[tuple[Any, bool]]:
         epochs, numbers = self.train.epochs, np.arange(len(self.targets))
+        if self.budgeted:
+            return self.budgeted.run(state)
         if not self.is_margin:
             return online.run(state, self.kernel, self.examples, self.targets, epochs)
         kernel = memory.by_number(self.kernel, self.examples, _REMEMBERED_BYTES)
         return online_margin.run(state, kernel, numbers, self.targets, epochs, self.train.cost)
 
     def finish(self, state: Any) -> KernelModel:
-        if self.is_margin:
+        if self.budgeted:
+            kept, voters = perceptron.single_voter(self.budgeted.coefficients(state))
+        elif self.is_margin:
             kept, voters = perceptron.single_voter(state.mean)
         else:
             kept, voters = perceptron.voters(state.mistakes, state.step, self.targets)

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float
 
+from sentiment import hosts
 from sentiment.kernels import subsequence
 from sentiment.kernels.base import Texts
 from sentiment.kernels.tiles import ROWS
 from sentiment.settings import Kernel, KernelSettings, Words
 
-_COLUMNS = 256
+_COLUMNS_PER_DEVICE = 128
 _USUAL_WIDTH = 256
 _POLYNOMIAL_DEGREE = 4
 
@@ -56,7 +57,7 @@ class TextKernel:
         decay, weights, normalize, _ = self.recipe
         result = np.empty((len(a), len(b), len(weights)), np.float32)
         row_tiles = list(self._tiles(a, ROWS))
-        for columns, t in self._tiles(b, _COLUMNS):
+        for columns, t in self._tiles(b, _COLUMNS_PER_DEVICE * max(2, hosts.mesh().size)):
             for rows, s in row_tiles:
                 tile = subsequence.outputs(s, t, decay, weights.astype(np.float32), normalize)
                 result[np.ix_(rows, columns)] = np.asarray(tile)[: len(rows), : len(columns)]

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
+from sentiment import buckets
 from sentiment.errors import SentimentError
 from sentiment.output import local_path, written_whole
 from sentiment.progress import log
@@ -37,7 +38,10 @@ class SummaryFolder:
         self._aspect_file = (
             local_path(aspects) if aspects and aspect_list.is_file(aspects) else None
         )
-        place, source = self.path.resolve(), local_path(data).resolve()
+        place, source = (
+            self.path.resolve(),
+            (Path(data) if buckets.is_address(data) else local_path(data)).resolve(),
+        )
         if data and (source in [place / name for name in _WRITERS] or place.is_relative_to(source)):
             raise SentimentError(f"--out would write over or into {data}. Choose another folder.")
         if any(x.is_file() for x in (place, *place.parents)):

@@ -2,17 +2,18 @@
 
 import contextlib
 import json
-import shutil
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import filelock
-
-from sentiment import checkpoint, settings
+from sentiment import checkpoint, hosts, settings
+from sentiment.checkpoint import Saved
 from sentiment.errors import SentimentError
-from sentiment.output import written_whole
+from sentiment.progress import log
+from sentiment.runs import stores
 
+_MODEL, _METRICS, _STEPS = "model", "metrics.json", "checkpoints"
 _KEPT_CHECKPOINTS = 2
 # How a file is found and read. What comes of that is in the data's fingerprint.
 _NOT_COMPARED = {"data.path", "data.columns", "data.scale", "data.aspect_table"}
@@ -30,82 +31,89 @@ def identity(run: settings.Settings, fingerprint: str) -> dict[str, Any]:
 
 
 class Workdir:
+    """Every process of a run calls the same methods. The first does the work for all."""
+
     def __init__(self, path: str | Path) -> None:
-        if "://" in str(path):
-            raise SentimentError(f"The work directory must be a local folder; it is {path}.")
-        self.path = Path(path).expanduser() if str(path).startswith("~/") else Path(path)
-        self.model = self.path / "model"
-        self.metrics = self.path / "metrics.json"
-        self._checkpoints = self.path / "checkpoints"
+        self._name, self._store = str(path), stores.at(path)
 
-    def steps(self) -> list[Path]:
-        """The whole checkpoints, oldest first. One that is still being written has a suffix."""
-        found = self._checkpoints.glob("step_*")
-        return sorted((x for x in found if x.name[5:].isdecimal()), key=lambda x: int(x.name[5:]))
+    def __str__(self) -> str:
+        return self._name
 
-    def finished_model(self) -> Path:
-        if self.model.is_dir():
-            return self.model
-        if self.steps():
-            raise SentimentError(
-                f"The run in {self.path} is not finished. Run its train command again to resume it."
-            )
-        cause = "holds no trained model" if self.path.exists() else "does not exist"
-        raise SentimentError(f"{self.path} {cause}. Give the work directory of a finished run.")
+    def is_finished(self) -> bool:
+        return hosts.on_first(lambda: _MODEL in self._store.checkpoints(""))
+
+    def finished_model(self) -> Saved:
+        if not self.is_finished():
+            raise SentimentError(hosts.on_first(self._why_no_model))
+        return hosts.on_first(lambda: self._store.load(_MODEL))
+
+    def _why_no_model(self) -> str:
+        if self._steps():
+            return f"The run in {self} is not finished. Run its train command again to resume it."
+        cause = "holds no trained model" if self._store.exists() else "does not exist"
+        return f"{self} {cause}. Give the work directory of a finished run."
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        lock = filelock.FileLock(self.path / ".lock", blocking=False)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except filelock.Timeout:
-            raise SentimentError(
-                f"Another run is training in {self.path}. Wait for it, or choose another --workdir."
-            ) from None
-        except OSError as error:
-            raise SentimentError(
-                f"Cannot use {self.path} as the work directory: {error.strerror}."
-            ) from None
-        try:
+        with contextlib.ExitStack() as held:
+            hosts.on_first(lambda: held.enter_context(self._store.locked()))
             yield
-        finally:
-            lock.release()
 
-    def check_holds_only(self, wanted: Mapping[str, Any]) -> None:
-        """Refuse a folder with another run in it."""
-        stored = [self.model] if self.model.exists() else self.steps()
-        if stored:
-            if difference := _difference(checkpoint.read_metadata(stored[-1]), wanted):
+    def latest(self, wanted: Mapping[str, Any]) -> Saved | None:
+        """The model, or else the last good checkpoint. A folder with another run is refused."""
+        return hosts.on_first(lambda: self._latest(wanted))
+
+    def _latest(self, wanted: Mapping[str, Any]) -> Saved | None:
+        names = [_MODEL] if _MODEL in self._store.checkpoints("") else self._steps()[::-1]
+        if not names and self._store.exists(_METRICS):
+            raise SentimentError(
+                f"{self}/{_METRICS} is from another run. Choose another --workdir, or remove it."
+            )
+        for i, name in enumerate(names):
+            try:
+                saved = self._store.load(name)
+            except checkpoint.Damaged:
+                if name == names[-1]:
+                    raise
+                continue
+            if difference := _difference(saved.metadata, wanted):
                 raise SentimentError(
-                    f"{self.path} holds a run with {difference}.\n"
+                    f"{self} holds a run with {difference}.\n"
                     "Choose another --workdir, or remove that folder."
                 )
-        elif self.metrics.exists():
-            raise SentimentError(
-                f"{self.metrics} is from another run. Choose another --workdir, or remove it."
-            )
+            for damaged in names[:i]:
+                log.info(
+                    "The checkpoint %s/%s is damaged, so the one before is used.", self, damaged
+                )
+                self._store.remove(damaged)
+            return saved
+        return None
 
-    def save_step(self, step: int, saved: checkpoint.Saved) -> None:
-        checkpoint.save(self._checkpoints / f"step_{step}", saved)
-        self._remove(self.steps()[:-_KEPT_CHECKPOINTS])
+    def save_step(self, step: int, saved: Saved) -> None:
+        def save() -> None:
+            self._store.save(f"{_STEPS}/step_{step}", saved)
+            for old in self._steps()[:-_KEPT_CHECKPOINTS]:
+                self._store.remove(old)
 
-    def write_metrics(self, metrics: Mapping[str, Any]) -> None:
-        with written_whole(self.metrics) as file:
-            print(json.dumps(metrics, indent=2), file=file)
+        hosts.on_first(save)
 
-    def remove_steps(self) -> None:
-        self._remove(self.steps())
-        with contextlib.suppress(OSError):  # it may hold the user's own files
-            self._checkpoints.rmdir()
+    def save_model(self, saved: Saved) -> None:
+        hosts.on_first(lambda: self._store.save(_MODEL, saved))
 
-    def _remove(self, steps: list[Path]) -> None:
-        for step in steps:
-            # Renamed first, so that a half-removed checkpoint never passes for a whole one.
-            step.rename(step.with_suffix(".removed"))
-        for pattern in ("step_*.removed", "step_*.orbax-checkpoint-tmp"):
-            for leftover in self._checkpoints.glob(pattern):
-                shutil.rmtree(leftover)
+    def close(self, metrics: Mapping[str, Any]) -> None:
+        """Write the metrics, and remove the checkpoints that led to the model."""
+
+        def close() -> None:
+            self._store.write_text(_METRICS, json.dumps(metrics, indent=2) + "\n")
+            for step in self._steps():
+                self._store.remove(step)
+
+        hosts.on_first(close)
+
+    def _steps(self) -> list[str]:
+        """Oldest first."""
+        found = (re.fullmatch(r"step_(\d+)", x) for x in self._store.checkpoints(_STEPS))
+        return [f"{_STEPS}/step_{x}" for x in sorted(int(x[1]) for x in found if x)]
 
 
 def _difference(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> str:

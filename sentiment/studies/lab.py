@@ -16,7 +16,7 @@ from sentiment.data.splits import Splits
 from sentiment.errors import SentimentError
 from sentiment.output import written_whole
 from sentiment.progress import log, quiet
-from sentiment.runs.workdir import Workdir
+from sentiment.runs.stores import Folder
 
 _QUICK_ROWS = 300
 QUICK_NOTICE = (
@@ -64,7 +64,7 @@ class Lab(NamedTuple):
 @contextlib.contextmanager
 def opened(out: str, study: str, data: str, seeds: int, quick: bool) -> Iterator[Lab]:
     """The folder, unless it holds another study. `data` is the data's fingerprint."""
-    folder = Workdir(out)
+    folder = Folder(out)
     mark, identity = folder.path / "study.json", json.dumps({"study": study, "data": data})
     with folder.locked():
         taken = any(

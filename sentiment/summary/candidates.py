@@ -17,6 +17,9 @@ _COLLOCATION = 0.4  # two words are a phrase if it makes up this share of the se
 _NOUN, _OWN_KIND, _PROPER = 0.15, 0.08, 0.5
 _EVERYWHERE = 0.1  # a noun in this share of reviews is likelier to be the product
 _BEING = ("", "is", "it's", "was")
+_VERB = re.compile(
+    r".{2,}[^e]ed|broke|fell|stays?|lasts?|works?|feels?|looks?|sounds?|fits?|keeps?"
+)
 # In a shop's title for a product, the features follow the name.
 _END_OF_NAME = re.compile(r"[,(|:]| - | (?:with|for|w/) ", re.IGNORECASE)
 
@@ -72,8 +75,8 @@ def _content_keys(rows: Sequence[Row]) -> set[str]:
         (a, terms.key([b]))
         for tokens in passages
         for a, b in pairwise(tokens)
-        # What follows a plural is a verb, and no part of a name.
-        if _is_content(a) and _is_content(b) and terms.key([a]) == a
+        # What follows a plural is a verb too.
+        if _is_content(a) and _is_content(b) and terms.singular(a) == a and not _VERB.fullmatch(b)
     )
     phrases = {
         a + b

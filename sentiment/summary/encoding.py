@@ -7,8 +7,10 @@ from typing import cast
 
 import jax
 import numpy as np
+from jax.sharding import Mesh
 from jaxtyping import Array, Float
 
+from sentiment import hosts
 from sentiment.errors import SentimentError
 from sentiment.models.encoder import Architecture, Encoder
 from sentiment.models.packing import Packed
@@ -16,6 +18,7 @@ from sentiment.pretrained import bert
 from sentiment.progress import Progress
 from sentiment.settings import DEFAULT_SUMMARY_ENCODER
 from sentiment.summary.sentences import spoken
+from sentiment.training.sharding import by_lanes, mesh_for
 
 Passage = tuple[str, ...]  # the tokens of a sentence or clause
 
@@ -39,7 +42,7 @@ class FrozenEncoder:
                 f"{self.name} is not the model that the summary's weights were fitted to. "
                 f"Give a copy of {DEFAULT_SUMMARY_ENCODER}."
             )
-        return loaded._replace(params=jax.device_put(loaded.params))
+        return loaded._replace(params=hosts.placed(loaded.params, mesh_for(_BATCH)))
 
     def states(self, passages: Sequence[Passage]) -> Iterator[Float[np.ndarray, "rows hidden"]]:
         """For each passage, the mean of all its states, and then the mean for each token."""
@@ -48,7 +51,7 @@ class FrozenEncoder:
             batch = [list(map(self._pieces, x)) for x in passages[start : start + _BATCH]]
             _, shape, params = self.pretrained
             packed = shape.pack([np.concatenate(pieces) for pieces in batch], _BATCH)
-            states = np.asarray(_states(shape, params, packed))
+            states = hosts.gathered(_states(shape, mesh_for(_BATCH), params, packed))
             for pieces, lane, first, last in zip(
                 batch, packed.lane, packed.first, packed.last, strict=False
             ):
@@ -66,6 +69,6 @@ def fingerprint(pretrained: bert.Pretrained) -> str:
     return hashlib.sha256(np.asarray(last).tobytes()).hexdigest()[:16]
 
 
-@functools.partial(jax.jit, static_argnums=0)
-def _states(shape: Architecture, params: dict, batch: Packed) -> Array:
-    return cast(Array, Encoder(shape).apply({"params": params}, batch))
+@functools.partial(jax.jit, static_argnums=(0, 1))
+def _states(shape: Architecture, mesh: Mesh, params: dict, batch: Packed) -> Array:
+    return cast(Array, Encoder(shape).apply({"params": params}, by_lanes(batch, mesh)))

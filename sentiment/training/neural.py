@@ -9,10 +9,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
+from jax.sharding import Mesh
 from jaxtyping import Array, Bool, Float, Int
 
-from sentiment import metrics
-from sentiment.errors import SentimentError
+from sentiment import hosts, metrics
+from sentiment.errors import Diverged
 from sentiment.kernels.tiles import padded
 from sentiment.models.encoder import EncoderNetwork
 from sentiment.models.packing import Packed
@@ -20,6 +21,7 @@ from sentiment.models.recurrent import RecurrentNetwork
 from sentiment.progress import Progress, log
 from sentiment.settings import NeuralSettings
 from sentiment.training import batches
+from sentiment.training.sharding import by_lanes, copied, mesh_for
 
 Params = Any
 Network = RecurrentNetwork | EncoderNetwork
@@ -62,11 +64,11 @@ def random_params(network: Network, seed: Array) -> Params:
 
 def init(params: Params) -> State:
     kept = jax.tree.map(np.array, params)
-    return State(0, _new_learner(kept), kept, np.zeros((0, 3)))
+    return State(0, new_learner(kept), kept, np.zeros((0, 3)))
 
 
 @jax.jit
-def _new_learner(params: Params) -> Learner:
+def new_learner(params: Params) -> Learner:
     return Learner(params, optax.scale_by_adam().init(params), jnp.zeros(()))
 
 
@@ -80,9 +82,10 @@ def cross_entropy(
     return jnp.sum(weights * losses) / jnp.count_nonzero(weights)
 
 
-@partial(jax.jit, static_argnums=0, donate_argnums=1)
+@partial(jax.jit, static_argnums=(0, 1), donate_argnums=2)
 def update(
     network: Network,
+    mesh: Mesh,
     learner: Learner,
     batch: Packed,
     allowed: Bool[Array, "batch aspects classes"],
@@ -94,7 +97,7 @@ def update(
 
     def loss_of(params: Params) -> Array:
         key = jax.random.fold_in(jax.random.key(seed_and_step[0]), seed_and_step[1])
-        logits = network.apply(params, batch, training=True, rngs={"dropout": key})
+        logits = network.apply(params, by_lanes(batch, mesh), training=True, rngs={"dropout": key})
         return cross_entropy(cast(Array, logits), allowed, weights)
 
     def moved(path: tuple, value: Array, change: Array) -> Array:
@@ -104,7 +107,7 @@ def update(
     loss, gradient = jax.value_and_grad(loss_of)(learner.params)
     changes, optimizer = optax.scale_by_adam().update(gradient, learner.optimizer)
     params = jax.tree.map_with_path(moved, learner.params, changes)
-    return Learner(params, optimizer, learner.loss_sum + loss)
+    return copied(Learner(params, optimizer, learner.loss_sum + loss), mesh)
 
 
 @dataclass(frozen=True)
@@ -124,6 +127,10 @@ class Trainer:
         size = self.settings.train.batch_size
         return batches.steps_per_epoch(self._polarities, size, self.settings.imbalance)
 
+    @cached_property
+    def mesh(self) -> Mesh:
+        return mesh_for(self.settings.train.batch_size)
+
     def learn(self, learner: Learner, rows: Int[np.ndarray, " batch"], step: int) -> Learner:
         descent = self.settings.train
         rate, size = descent.learning_rate, descent.batch_size
@@ -135,6 +142,7 @@ class Trainer:
         ]
         return update(
             self.network,
+            self.mesh,
             learner,
             self.network.pack([self.train.texts[i] for i in rows], size),
             self.task.allowed[padded(self.train.labels[rows], size)],
@@ -151,6 +159,7 @@ class Trainer:
         upcoming = batches.iterate(
             self._polarities, descent.batch_size, imbalance, seed, state.step
         )
+        state = state._replace(learner=hosts.placed(state.learner, self.mesh))
         while state.step < total:
             learner = self.learn(state.learner, next(upcoming), state.step)
             state = state._replace(step=state.step + 1, learner=learner)
@@ -166,16 +175,13 @@ class Trainer:
         scores = log_probabilities(self.network, params, self.dev.texts)
         loss = float(state.learner.loss_sum) / self._per_epoch
         if not (np.isfinite(loss) and np.isfinite(scores).all()):
-            raise SentimentError(
-                f"The loss stopped being a number in epoch {len(state.history) + 1}. "
-                "Train in a new --workdir with a lower --config.train.learning_rate."
-            )
+            raise Diverged(state.step)
         dev_loss = metrics.log_loss(self.task.allowed[labels], scores)
         merit = self.task.merit(labels, scores)
         is_best = merit > state.history[:, 2].max(initial=-np.inf)
         return State(
             state.step,
-            state.learner._replace(loss_sum=jnp.zeros(())),
+            state.learner._replace(loss_sum=hosts.placed(np.float32(0), self.mesh)),
             jax.tree.map(np.array, params) if is_best else state.best_params,
             np.vstack([state.history, [loss, dev_loss, merit]]),
         )
@@ -186,14 +192,19 @@ def log_probabilities(
 ) -> Float[np.ndarray, "n aspects classes"]:
     result = np.empty((len(texts), network.aspects, network.classes), np.float32)
     size, progress = _PREDICTION_BATCH[type(network)], Progress("Scoring", "texts", len(texts))
+    if jax.default_backend() != "cpu":
+        size *= hosts.mesh().size
+    mesh = mesh_for(size)
+    params = hosts.placed(params, mesh)
     for start in range(0, len(texts), size):
         some = texts[start : start + size]
-        values = _log_probabilities(network, params, network.pack(some, size))
+        values = _log_probabilities(network, mesh, params, network.pack(some, size))
         result[start : start + len(some)] = np.asarray(values)[: len(some)]
         progress.reach(start + len(some))
     return result
 
 
-@partial(jax.jit, static_argnums=0)
-def _log_probabilities(network: Network, params: Params, batch: Packed) -> Array:
-    return jax.nn.log_softmax(cast(Array, network.apply(params, batch)))
+@partial(jax.jit, static_argnums=(0, 1))
+def _log_probabilities(network: Network, mesh: Mesh, params: Params, batch: Packed) -> Array:
+    logits = cast(Array, network.apply(params, by_lanes(batch, mesh)))
+    return copied(jax.nn.log_softmax(logits), mesh)

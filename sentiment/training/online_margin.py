@@ -7,16 +7,14 @@ import numpy as np
 from jaxtyping import Float, Shaped
 
 from sentiment.kernels.tiles import ROWS, KernelFunction, padded, strips
-from sentiment.models.margin import dual_pass
+from sentiment.models.margin import averaged, dual_pass
 from sentiment.progress import Progress, log
 
 
 class State(NamedTuple):
     step: int  # blocks visited, over all epochs
     coefficients: Float[np.ndarray, " n"]
-    # The model: their mean over the second half of training. The last block alone would shift
-    # all scores towards its own classes.
-    mean: Float[np.ndarray, " n"]
+    mean: Float[np.ndarray, " n"]  # the model
 
 
 def init(examples: int) -> State:
@@ -48,8 +46,9 @@ def step(
     )
     coefficients = state.coefficients.copy()
     coefficients[block] = np.asarray(dual_pass(gram, scores, wanted, old, cost))[: len(texts)]
-    share = 1 / max(state.step + 1 - steps // 2, 1)
-    return State(state.step + 1, coefficients, share * coefficients + (1 - share) * state.mean)
+    return State(
+        state.step + 1, coefficients, averaged(state.mean, coefficients, state.step, steps)
+    )
 
 
 def run(

@@ -1,0 +1,32 @@
+"""How a network's work is spread: devices share out a batch's lanes, and each has all weights."""
+
+from typing import Any
+
+import jax
+from jax import lax
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+
+from sentiment import hosts
+from sentiment.models.packing import Packed, lanes_for
+
+# In each process. Cores share one memory, in which more copies of the weights would crowd.
+_MOST_CPU_DEVICES = 4
+
+
+def mesh_for(batch_size: int) -> Mesh:
+    lanes, is_cpu = lanes_for(batch_size), jax.default_backend() == "cpu"
+    return hosts.mesh(min(lanes, _MOST_CPU_DEVICES * hosts.count()) if is_cpu else lanes)
+
+
+def by_lanes(batch: Packed, mesh: Mesh) -> Packed:
+    """The compiler shards the rest to match, and pads lanes that do not divide evenly.
+
+    The batch keeps its shape, so dropout draws the same numbers on any number of devices.
+    """
+    sharding = NamedSharding(mesh, PartitionSpec(None, hosts.AXIS))
+    tokens, starts, ends = lax.with_sharding_constraint(batch[:3], sharding)
+    return batch._replace(tokens=tokens, starts=starts, ends=ends)
+
+
+def copied(tree: Any, mesh: Mesh) -> Any:
+    return lax.with_sharding_constraint(tree, NamedSharding(mesh, PartitionSpec()))

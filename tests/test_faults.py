@@ -1,0 +1,182 @@
+"""Whatever stops a run, the last good checkpoint stays whole and the same command finishes it."""
+
+import errno
+import json
+import logging
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import fsspec
+import numpy as np
+import pytest
+from fsspec.implementations.memory import MemoryFileSystem
+
+import sentiment
+from sentiment import SentimentError, checkpoint
+from sentiment.runs import api, stores
+from sentiment.runs.workdir import Workdir
+from sentiment.settings import flattened
+from sentiment.training import neural
+from tests.files import read, write
+from tests.test_commands import ROOT
+from tests.test_models import configured
+
+STORED = Path(__file__).with_name("stored_runs")
+SETTINGS = configured("kernel_tuned", **{"train.epochs": 5})
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    return api.train(SETTINGS, tmp_path_factory.mktemp("unbroken"))
+
+
+def stopped_after(saves, settings, workdir, monkeypatch):
+    save_step, steps = Workdir.save_step, []
+
+    def stopping(self, step, saved):
+        save_step(self, step, saved)
+        steps.append(step)
+        if len(steps) == saves:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Workdir, "save_step", stopping)
+        api.train(settings, workdir, 0)
+
+
+def test_signals_and_a_kill_inside_a_save(tmp_path, unbroken):
+    command = [sys.executable, "-m", "experiments.train", "--config=kernel_tuned"]
+    command += [f"--workdir={tmp_path}", "--checkpoint_seconds=0"]
+
+    def ended_by(number):
+        before = set(tmp_path.glob("checkpoints/*"))
+        with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as process:
+            while process.poll() is None and not set(tmp_path.glob("checkpoints/*-tmp")) - before:
+                time.sleep(0.001)
+            process.send_signal(number)
+            return process.communicate()[1], process.returncode
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        errors, status = ended_by(number)
+        assert (status, "Traceback" in errors) == (128 + number, False)
+        assert "Stopped, with a checkpoint at step" in errors
+    assert ended_by(signal.SIGKILL)[1] == -signal.SIGKILL
+    assert api.train(SETTINGS, tmp_path) == unbroken
+    assert not (tmp_path / "checkpoints").exists()
+
+
+def test_a_damaged_checkpoint_gives_way_to_the_one_before(tmp_path, unbroken, monkeypatch, caplog):
+    stopped_after(3, SETTINGS, tmp_path, monkeypatch)
+    metadata = tmp_path / "checkpoints/step_3/_CHECKPOINT_METADATA"
+    assert '"seed": 0' in metadata.read_text()
+    metadata.write_text(metadata.read_text().replace('"seed": 0', '"seed": 1'))
+    with caplog.at_level(logging.INFO, "sentiment"):
+        assert api.train(SETTINGS, tmp_path) == unbroken
+    assert "step_3 is damaged" in caplog.text
+    assert "Resuming from step 2" in caplog.text
+
+
+def test_a_newer_checkpoint_is_left_alone(tmp_path, monkeypatch):
+    stopped_after(1, SETTINGS, tmp_path, monkeypatch)
+    newer = checkpoint.Saved({"format": 99}, {"x": np.ones(1)})
+    checkpoint.save(tmp_path / "checkpoints/step_9", newer)
+    with pytest.raises(SentimentError, match="format 99"):
+        api.train(SETTINGS, tmp_path)
+    assert len(list(tmp_path.glob("checkpoints/*"))) == 2
+
+
+def test_a_full_disk(tmp_path, unbroken, monkeypatch):
+    def full(path, *_, **__):
+        write(path.with_suffix(".orbax-checkpoint-tmp") / "half", "")
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    stopped_after(1, SETTINGS, tmp_path, monkeypatch)
+    with monkeypatch.context() as patch, pytest.raises(SentimentError, match="the disk is full"):
+        patch.setattr(checkpoint.ocp, "save", full)
+        api.train(SETTINGS, tmp_path)
+    assert checkpoint.load(tmp_path / "checkpoints/step_1").arrays["step"] == 1
+    assert api.train(SETTINGS, tmp_path) == unbroken
+
+
+@pytest.mark.parametrize("seconds", [0, 999])
+def test_a_loss_that_turns_nan_is_never_saved(tmp_path, monkeypatch, seconds):
+    settings, update = configured("rnn", **{"text.max_words": 8}), neural.update
+    stopped_after(1, settings, tmp_path, monkeypatch)
+    monkeypatch.setattr(neural, "update", lambda *x: update(*x[:-2], np.nan, x[-1]))
+    with pytest.raises(SentimentError, match="stopped being a number"):
+        api.train(settings, tmp_path, seconds)
+    assert [x.name for x in tmp_path.glob("checkpoints/*")] == ["step_1"]
+
+
+@pytest.mark.parametrize("name", ["kernel", "kernel_tuned", "blstm", "encoder", "encoder_stars"])
+def test_stored_runs_still_open_and_answer_alike(name):
+    def numbers(x):
+        return {key: pytest.approx(value, abs=2e-3) for key, value in flattened(x).items()}
+
+    wanted = json.loads((STORED / name / "answers.json").read_text())
+    for answer, stored in zip(
+        sentiment.load(STORED / name).predict(list(wanted)), wanted.values(), strict=True
+    ):
+        assert flattened(answer) == numbers(stored)
+    metrics = json.loads((STORED / name / "metrics.json").read_text())
+    assert api.evaluate(STORED / name)["test"] == pytest.approx(metrics["test"])
+
+
+@pytest.fixture
+def bucket(monkeypatch):
+    """A stand-in for Cloud Storage, in memory."""
+
+    class StandIn(MemoryFileSystem):
+        root_marker, cachable = "", False
+
+        def __init__(self):
+            super().__init__()
+            self.store, self.pseudo_dirs = {}, [""]
+
+        @classmethod
+        def _strip_protocol(cls, path):
+            return path.strip("/")
+
+    system = StandIn()
+    monkeypatch.setattr(fsspec, "filesystem", lambda *_, **__: system)
+    monkeypatch.setattr(stores, "LEASE_SECONDS", 0.2)
+    return system
+
+
+def test_a_run_in_a_bucket_survives_a_cut_upload_and_a_stale_lock(bucket, unbroken, monkeypatch):
+    stopped_after(2, SETTINGS, "gs://b/run", monkeypatch)
+    put_file = bucket.put_file
+
+    def failing(source, target):
+        if target.endswith("manifest.ocdbt"):
+            raise ConnectionError("reset")
+        put_file(source, target)
+
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises(SentimentError, match="Cannot use gs://b/run"),
+    ):
+        patch.setattr(bucket, "put_file", failing)
+        api.train(SETTINGS, "gs://b/run", 0)
+    assert stores.at("gs://b/run").checkpoints("checkpoints") == ["step_1", "step_2"]
+    bucket.pipe_file("b/run/.lock", b"from a killed run")
+    assert api.train(SETTINGS, "gs://b/run/", 0) == unbroken == api.evaluate("gs://b/run")
+    assert {x.split("/")[2] for x in bucket.find("b")} == {"model", "metrics.json"}
+
+
+def test_two_runs_cannot_share_a_buckets_folder(bucket):
+    with Workdir("gs://b/run").locked(), pytest.raises(SentimentError, match="Another run"):
+        api.train(SETTINGS, "gs://b/run")
+
+
+def test_data_in_a_bucket(bucket):
+    for name in ("b/data/1.csv", "b/data/2.csv"):
+        bucket.pipe_file(name, f"text,stars\nSee {name},5".encode())
+    assert [x.text for x in read("gs://b/data/2.csv").reviews] == ["See b/data/2.csv"]
+    assert len(read("gs://b/data/").reviews) == 2
+    with pytest.raises(SentimentError, match="no file gs://b/other"):
+        read("gs://b/other")

@@ -1,0 +1,139 @@
+"""One device, four devices and two processes give one result."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import jax
+import numpy as np
+import pytest
+from jax.sharding import Mesh
+
+from sentiment import checkpoint, hosts
+from sentiment.models import margin, perceptron
+from sentiment.models.encoder import Architecture, EncoderNetwork
+from sentiment.models.recurrent import RecurrentNetwork
+from sentiment.settings import Network
+from sentiment.training import neural
+from tests.test_commands import ROOT
+
+# One process trains both families, so that JAX starts once. `stop` ends each at its first save.
+SCRIPT = """
+import sys
+from experiments import cli
+cli.join_other_hosts()
+from sentiment.errors import SentimentError
+from sentiment.runs import api, workdir
+from tests.test_models import configured
+
+save_step = workdir.Workdir.save_step
+def stopping(*arguments):
+    save_step(*arguments)
+    raise KeyboardInterrupt
+if sys.argv[1] == "stop":
+    workdir.Workdir.save_step = stopping
+
+network = {"model.dropout": 0.3, "train.batch_size": 27, "text.max_words": 12, "train.epochs": 2}
+for name, changes in (("kernel", {}), ("lstm", network)):
+    try:
+        api.train(configured(name, **changes), name, 0 if sys.argv[1] == "stop" else 99)
+        print(api.load(name).predict(["Sharp pictures.", "It broke.", "Poor value."]))
+    except KeyboardInterrupt:
+        pass
+try:
+    api.load("missing")
+except SentimentError as error:
+    print(error, file=sys.stderr)
+"""
+
+
+def started(folder, devices, mode="finish", **env):
+    folder.mkdir(exist_ok=True)
+    env = {**os.environ, "PYTHONPATH": str(ROOT), "JAX_NUM_CPU_DEVICES": str(devices), **env}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, "-c", SCRIPT, mode], cwd=folder, env=env, **pipes)
+
+
+def printed(*processes):
+    try:
+        results = [x.communicate(timeout=400) for x in processes]
+    finally:
+        for process in processes:
+            process.kill()
+    for process, (_, errors) in zip(processes, results, strict=True):
+        assert process.returncode == 0, errors
+        assert "missing does not exist" in errors
+    return [[x for x in out.splitlines() if x.startswith("[{")] for out, _ in results]
+
+
+@pytest.fixture(scope="module")
+def alone(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("alone")
+    return folder, printed(started(folder, 1))[0]
+
+
+def assert_same(folder, predictions, alone):
+    assert predictions[0] == alone[1][0]
+    kernels = (checkpoint.load(x / "kernel/model").arrays for x in (folder, alone[0]))
+    np.testing.assert_equal(*kernels)
+    losses = (checkpoint.load(x / "lstm/model").arrays["model:history"] for x in (folder, alone[0]))
+    np.testing.assert_allclose(*(x[:, :2] for x in losses), rtol=1e-4)
+    assert json.loads((folder / "lstm/metrics.json").read_text())["test"]
+
+
+@pytest.mark.parametrize(("first", "then"), [(1, 4), (4, 1)])
+def test_a_run_resumes_on_another_number_of_devices(alone, tmp_path, first, then):
+    printed(started(tmp_path, first, "stop"))
+    assert (tmp_path / "lstm/checkpoints/step_1").is_dir()
+    assert_same(tmp_path, printed(started(tmp_path, then))[0], alone)
+
+
+def test_two_processes_without_a_common_disk_resume_and_only_one_writes(alone, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        cluster = {"JAX_COORDINATOR_ADDRESS": f"127.0.0.1:{free.getsockname()[1]}"}
+    cluster |= {"JAX_NUM_PROCESSES": "2", "GLOO_SOCKET_IFNAME": "lo"}
+    printed(started(tmp_path / "0", 1, "stop"))
+    first, second = printed(*(started(tmp_path / x, 2, **cluster, JAX_PROCESS_ID=x) for x in "01"))
+    assert_same(tmp_path / "0", first, alone)
+    assert not second
+    assert not list((tmp_path / "1").iterdir())
+
+
+def products(function, platform, *arguments):
+    text = jax.export.export(function, platforms=[platform])(*arguments).mlir_module()
+    assert "xf64>" not in text
+    return [line for line in text.splitlines() if "stablehlo.dot_general" in line]
+
+
+NETWORKS = {
+    **{
+        f"{cell} {both}": RecurrentNetwork(Network(cell, both, 4, 3), 9, 2)
+        for cell in ("rnn", "lstm")
+        for both in (False, True)
+    },
+    "attention": RecurrentNetwork(Network("lstm", True, 4, 3, "attention", 0.5), 9, 2),
+    "encoder": EncoderNetwork(Architecture(9, 70, 1, 2, 4, 6, 1e-12, 1, 2), 0.1, 2, 3),
+}
+
+
+@pytest.mark.parametrize("platform", ["tpu", "cuda"])
+@pytest.mark.parametrize("network", NETWORKS.values(), ids=NETWORKS)
+def test_train_steps_lower_for_accelerators_at_full_precision(network, platform):
+    learner = jax.eval_shape(lambda: neural.new_learner(neural.random_params(network, 0)))
+    batch, mesh = network.pack([np.ones(5, np.int32)], 12), Mesh(jax.devices(), (hosts.AXIS,))
+    labels = np.ones((12, 2, 3), bool), np.ones((12, 2), np.float32)
+    arguments = network, mesh, learner, batch, *labels, 0.1, np.zeros(2, np.uint32)
+    found = products(neural.update, platform, *arguments)
+    assert found
+    assert all("HIGHEST, HIGHEST" in line for line in found)
+
+
+@pytest.mark.parametrize("platform", ["tpu", "cuda"])
+def test_the_online_learners_lower_for_accelerators_at_full_precision(platform):
+    square, row = np.ones((4, 4), np.float32), np.ones(4, np.float32)
+    assert not products(perceptron.dual_pass, platform, square, row, row)
+    assert not products(margin.dual_pass, platform, square, row, row, row, 1.0)
+    (product,) = products(perceptron.primal_pass, platform, row, square, row)
+    assert "HIGHEST, HIGHEST" in product
