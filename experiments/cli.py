@@ -52,10 +52,14 @@ def join_other_hosts() -> None:
     if devices.has_other_hosts():
         from sentiment import hosts
 
+        # The CPU's library for collectives prints its connections among our results.
+        results = os.dup(sys.stdout.fileno())
+        _discard_stdout()
         hosts.join()
-        if not hosts.is_first():
+        if hosts.is_first():
+            sys.stdout = os.fdopen(results, "w", buffering=1, errors="backslashreplace")
+        else:
             log.setLevel(logging.WARNING)
-            _discard_stdout()
 
 
 def run(main: Callable[[list[str]], None], own: flags.FlagValues, usage: str | None) -> NoReturn:

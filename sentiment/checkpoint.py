@@ -14,6 +14,7 @@ from sentiment.errors import SentimentError
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", DeprecationWarning)  # Orbax's use of JAX, not ours
+    import orbax.checkpoint as v0
     from orbax.checkpoint import v1 as ocp
 
 FORMAT = 1
@@ -37,9 +38,12 @@ def save(path: Path, saved: Saved) -> None:
     metadata = {"format": FORMAT, "empty_arrays": empty, **saved.metadata}
     full = {name: x for name, x in arrays.items() if x.size}
     try:
-        with _alone():
-            checked = {**metadata, "checksum": _checksum(metadata, full)}
-            ocp.save(path.absolute(), full, custom_metadata=checked)
+        write = ocp.save if jax.process_count() == 1 else _checkpointer_of_this_process().save
+        write(
+            path.absolute(),
+            full,
+            custom_metadata={**metadata, "checksum": _checksum(metadata, full)},
+        )
         # Orbax notes the path in it, and a model may be shared.
         (path / COMMITTED).write_bytes(b"")
     except (OSError, ValueError) as error:
@@ -82,6 +86,13 @@ def _alone() -> ocp.Context:
         context.multiprocessing.primary_host = jax.process_index()
         context.multiprocessing.active_processes = {jax.process_index()}
     return context
+
+
+def _checkpointer_of_this_process() -> Any:
+    """`ocp.save` waits for all processes whatever the context says. Its forerunner does not."""
+    own = v0.options.MultiprocessingOptions(jax.process_index(), {jax.process_index()})
+    handler = v0.StandardCheckpointHandler(multiprocessing_options=own)
+    return v0.Checkpointer(handler, multiprocessing_options=own)
 
 
 def _checksum(metadata: Mapping[str, Any], arrays: Arrays) -> int:

@@ -6,6 +6,7 @@ the arithmetic. Only the first one touches the work directory, so they need no c
 
 import os
 import pickle
+import zlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -92,6 +93,17 @@ def largest(*values: int) -> list[int]:
     if count() == 1:
         return list(values)
     return multihost_utils.process_allgather(np.array(values, np.int32)).max(axis=0).tolist()
+
+
+def check_same(value: object, what: str) -> None:
+    """Processes with different inputs would mix their shares into one wrong result."""
+    if count() > 1:
+        digest = zlib.crc32(ascii(value).encode()) // 2
+        highest, negated_lowest = largest(digest, -digest)
+        if highest != -negated_lowest:
+            raise SentimentError(
+                f"The hosts differ in {what}. Give each the same command and files."
+            )
 
 
 def on_first(work: Callable[[], _Result]) -> _Result:

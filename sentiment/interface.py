@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, ClassVar, Protocol
 
+from sentiment import hosts
 from sentiment.checkpoint import Arrays, Saved
 from sentiment.data import limits
 from sentiment.data.review import Review
@@ -48,6 +49,7 @@ class Model(abc.ABC):
         """The same, holding only a few reviews at a time."""
         upcoming = iter(reviews)
         while some := [review.cleaned for review in islice(upcoming, _TEXTS_AT_ONCE)]:
+            hosts.check_same(some, "their reviews")
             present = [review for review in some if review.body]
             answers = iter(self.answer(present) if present else ())
             for review in some:

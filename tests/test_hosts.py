@@ -21,7 +21,7 @@ from tests.test_commands import ROOT
 
 # One process trains both families, so that JAX starts once. `stop` ends each at its first save.
 SCRIPT = """
-import sys
+import os, sys
 from experiments import cli
 cli.join_other_hosts()
 from sentiment.errors import SentimentError
@@ -42,10 +42,11 @@ for name, changes in (("kernel", {}), ("lstm", network)):
         print(api.load(name).predict(["Sharp pictures.", "It broke.", "Poor value."]))
     except KeyboardInterrupt:
         pass
-try:
-    api.load("missing")
-except SentimentError as error:
-    print(error, file=sys.stderr)
+for name in ["missing"] + ["kernel"] * (sys.argv[1] != "stop"):
+    try:
+        api.load(name).predict([os.getcwd()])
+    except SentimentError as error:
+        print(error, file=sys.stderr)
 """
 
 
@@ -58,14 +59,15 @@ def started(folder, devices, mode="finish", **env):
 
 def printed(*processes):
     try:
-        results = [x.communicate(timeout=400) for x in processes]
+        results = [x.communicate(timeout=240) for x in processes]
     finally:
         for process in processes:
             process.kill()
     for process, (_, errors) in zip(processes, results, strict=True):
         assert process.returncode == 0, errors
         assert "missing does not exist" in errors
-    return [[x for x in out.splitlines() if x.startswith("[{")] for out, _ in results]
+        assert ("hosts differ in their reviews" in errors) == (len(processes) > 1)
+    return [out.splitlines() for out, _ in results]
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +95,7 @@ def test_a_run_resumes_on_another_number_of_devices(alone, tmp_path, first, then
 def test_two_processes_without_a_common_disk_resume_and_only_one_writes(alone, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         cluster = {"JAX_COORDINATOR_ADDRESS": f"127.0.0.1:{free.getsockname()[1]}"}
-    cluster |= {"JAX_NUM_PROCESSES": "2", "GLOO_SOCKET_IFNAME": "lo"}
+    cluster["JAX_NUM_PROCESSES"] = "2"
     printed(started(tmp_path / "0", 1, "stop"))
     first, second = printed(*(started(tmp_path / x, 2, **cluster, JAX_PROCESS_ID=x) for x in "01"))
     assert_same(tmp_path / "0", first, alone)

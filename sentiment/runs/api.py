@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from sentiment import hosts
 from sentiment.checkpoint import Arrays, Saved, nested, under
 from sentiment.data.public import SAMPLE_NOTICE
 from sentiment.data.reading import read_reviews
@@ -27,6 +28,7 @@ def train(
     folder = Workdir(workdir)
     job = families.job(settings, families.read(settings))
     run_identity = identity(settings, fingerprint(job.splits))
+    hosts.check_same(run_identity, "their settings or data")
     with folder.locked():
         last = folder.latest(run_identity)
         if folder.is_finished():
@@ -53,6 +55,7 @@ def evaluate(workdir: str | Path, data: Data | None = None) -> Metrics:
         return run.model.measure(run.test)
     usual = run.settings.data
     dataset = read_reviews(data, run.model.target, every_row=True, usual_columns=usual.columns)
+    hosts.check_same(dataset.reviews, "their data")
     return run.model.measure(run.model.encode(dataset.reviews, dataset.aspects))
 
 
