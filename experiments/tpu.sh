@@ -41,13 +41,16 @@ gather_arguments() {
   while [[ $# -gt 0 ]]; do
     flag=${1%%=*}
     case $flag in
-      --config | --data | --aspect_data | --aspect_table | --config.*.path | --config.data.aspect_table)
+      --config | --data | --aspect_data | --aspect_table | --config.*.path | --config.*.aspect_table | \
+        --config.model.name | --config.model.word_vectors)
         if [[ $1 == *=* ]]; then value=${1#*=}; else value=${2:-} && shift; fi
         [[ $value != \~/* ]] || value=$HOME/${value#??}
         if [[ -e $value ]]; then
           mkdir -p "$stage/code/inputs/${flag#--}"
           cp -RL -- "${value%/}" "$stage/code/inputs/${flag#--}/"
           value=code/inputs/${flag#--}/$(basename -- "$value")
+        elif [[ $flag == --data && $value == *.* && $value != /* && $value != gs://* ]]; then
+          fail "There is no file $value. For one on the workers, give its path from /."
         fi
         arguments+=("$flag=$value")
         ;;

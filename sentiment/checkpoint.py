@@ -1,5 +1,6 @@
 """JSON and named arrays on disk, through Orbax. A checkpoint is whole or absent, never replaced."""
 
+import errno
 import json
 import warnings
 import zlib
@@ -72,9 +73,11 @@ def load(path: Path, name: str = "") -> Saved:
     except (SentimentError, MemoryError):
         raise
     except Exception as error:  # what Orbax raises depends on which file is damaged
+        if isinstance(error, OSError) and error.errno not in (None, errno.ENOENT):
+            raise SentimentError(f"Cannot read {name or path}: {error.strerror}.") from None
         raise Damaged(
-            f"The checkpoint {name or path} is damaged ({type(error).__name__}). "
-            "Restore it from a copy, or remove it and train again."
+            f"{name or path} is damaged, or is no checkpoint ({type(error).__name__}). "
+            "Restore it from a copy, or move it away and train again."
         ) from None
     return Saved(metadata, arrays | {k: np.zeros(*x) for k, x in metadata["empty_arrays"].items()})
 

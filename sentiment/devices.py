@@ -22,4 +22,5 @@ def core_count() -> int:
 
 def has_other_hosts() -> bool:
     """Whether the environment says that this process is one of several."""
-    return bool(os.environ.get("SENTIMENT_MANY_HOSTS") or os.environ.get("JAX_COORDINATOR_ADDRESS"))
+    is_asked = os.environ.get("SENTIMENT_MANY_HOSTS", "") not in ("", "0")
+    return is_asked or bool(os.environ.get("JAX_COORDINATOR_ADDRESS"))

@@ -180,3 +180,27 @@ def test_data_in_a_bucket(bucket):
     assert len(read("gs://b/data/").reviews) == 2
     with pytest.raises(SentimentError, match="no file gs://b/other"):
         read("gs://b/other")
+
+
+def test_a_run_that_lost_its_lease_stops_and_leaves_the_buckets_files(bucket):
+    store, saved = stores.at("gs://b/run"), checkpoint.Saved({}, {"x": np.ones(1)})
+    bucket.pipe_file("b/run/model/mine.h5", b"weights")
+    with store.locked():
+        store.save("model", saved)
+        bucket.pipe_file("b/run/.lock", b"another's")
+        with pytest.raises(SentimentError, match="Another run"):
+            store.save("checkpoints/step_1", saved)
+    assert [bucket.cat_file(f"b/run/{x}") for x in (".lock", "model/mine.h5")] == [
+        b"another's",
+        b"weights",
+    ]
+
+
+def test_a_failed_read_is_not_taken_for_damage(tmp_path, monkeypatch):
+    def failing(_):
+        raise OSError(errno.EIO, os.strerror(errno.EIO))
+
+    stopped_after(2, SETTINGS, tmp_path, monkeypatch)
+    monkeypatch.setattr(checkpoint.ocp, "load", failing)
+    with pytest.raises(SentimentError, match=r"Cannot read .*step_2"):
+        api.train(SETTINGS, tmp_path)

@@ -157,3 +157,10 @@ def test_the_page_in_a_browser(folder):
         ]
         assert page.locator("img").count() == 0
         assert events == [(folder / "report.html").as_uri()]
+
+
+def test_a_stray_date_does_not_stretch_the_periods():
+    days = [date(2014, 1, 1), *(date(2024, 1 + i % 12, 1) for i in range(100))]
+    periods = trend.periods(days)
+    assert [x.name for x in periods] == ["Up to 2024 Q1", "2024 Q2", "2024 Q3", "2024 Q4"]
+    assert trend.of([(days[0], POSITIVE)], periods).counts[0].positive == 1

@@ -124,7 +124,10 @@ def test_language():
 
 
 def test_repeats_and_other_languages_are_counted_and_set_aside():
-    texts = ["Good grip 👍", "good  GRIP 👍", "Good grip 👎", "Der Griff ist sehr schlecht."]
+    texts = [
+        f"I think that it has a {x}" for x in ("Good grip 👍", "good  GRIP 👍", "Good grip 👎")
+    ]
+    texts += ["Der Griff ist sehr schlecht."]
     texts += ["The grip is fine. Aber der Akku ist sehr schlecht. It is what I wanted from it."]
     reviews = [Review(i, x, product="A") for i, x in enumerate(texts)]
     account = Account()
@@ -197,3 +200,32 @@ def test_plain_lists_of_names(tmp_path):
 def test_bad_lists_are_refused(given, message):
     with pytest.raises(SentimentError, match=message):
         aspect_list.parse(given)
+
+
+def test_a_few_words_are_a_repeat_only_on_the_same_day():
+    reviews = [Review(i, "Too many ads", date=f"2024-01-0{1 + i // 2}") for i in range(6)]
+    assert [x.review.row for x in corpus.prepare(reviews, Account())] == [0, 2, 4]
+
+
+def test_neighbouring_words_do_not_add_up_to_a_term():
+    finder = terms.Finder(map(terms.key_of, ["area", "meat", "beans", "shorts", "check-in"]))
+    tokens = sentences.tokens_of("They are a pain to me at check in, and would be an inch short")
+    assert [x.key for x in finder.find(tokens)] == ["check in"]
+
+
+def test_dates_that_could_be_misread():
+    cells = ["03.25.2024", "04.01.2024"]
+    assert list(map(dates.parse_all(cells).get, cells)) == [date(2024, 3, 25), date(2024, 4, 1)]
+    assert dates.parse_all(["25/03/2024", "Mon 03/04/2024"])["Mon 03/04/2024"] == date(2024, 4, 3)
+    assert len(dates.parse_all(["2024-01-02", "2024-01-03", "3/4/2024"])) == 2
+    with pytest.raises(dates.AmbiguousOrder):
+        dates.parse_all(["24-03-15", "23-12-28"])
+
+
+@pytest.mark.parametrize(
+    "content", ['aspect,synonyms\nsize,"small, big"', "aspect,aliases,,\nsize,small,big,"]
+)
+def test_aliases_under_another_heading_or_in_several_cells(tmp_path, content):
+    assert aspect_list.parse(str(write(tmp_path / "a.csv", content))) == [
+        Aspect("size", ("small", "big"))
+    ]

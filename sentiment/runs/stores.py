@@ -106,7 +106,7 @@ class Bucket:
     """A bucket cannot rename a folder, so the mark is uploaded last and removed first."""
 
     def __init__(self, address: str) -> None:
-        self.address = address.rstrip("/")
+        self.address, self._owner = address.rstrip("/"), uuid.uuid4().hex
 
     def _reaching(self, name: str) -> contextlib.AbstractContextManager[tuple]:
         return buckets.reaching(f"{self.address}/{name}")
@@ -124,8 +124,9 @@ class Bucket:
         with tempfile.TemporaryDirectory() as folder, self._reaching(name) as (system, path):
             copy = Path(folder, "checkpoint")
             checkpoint.save(copy, saved)
-            if system.exists(path):  # from an upload that was cut off
-                system.rm(path, recursive=True)
+            if not self._holds_lease():
+                raise _taken(self.address)
+            # What an upload that was cut off left here is written over, or never read.
             for file in sorted(copy.rglob("*"), key=lambda x: x == copy / COMMITTED):
                 if file.is_file():
                     system.put_file(str(file), f"{path}/{file.relative_to(copy).as_posix()}")
@@ -157,7 +158,7 @@ class Bucket:
                         raise _taken(self.address)
                     system.rm_file(path)
             try:
-                system.pipe_file(path, uuid.uuid4().bytes, mode="create")
+                system.pipe_file(path, self._owner.encode(), mode="create")
             except FileExistsError:
                 raise _taken(self.address) from None
         ended = threading.Event()
@@ -169,9 +170,18 @@ class Bucket:
             ended.set()
             renewer.join()
             with contextlib.suppress(SentimentError), self._reaching(_LOCK) as (system, path):
-                system.rm_file(path)
+                if self._holds_lease():
+                    system.rm_file(path)
+
+    def _holds_lease(self) -> bool:
+        """After a long outage another run may have taken it."""
+        with self._reaching(_LOCK) as (system, path):
+            return bool(
+                system.exists(path) and system.cat_file(path).startswith(self._owner.encode())
+            )
 
     def _renew(self, ended: threading.Event) -> None:
         while not ended.wait(LEASE_SECONDS):
             with contextlib.suppress(SentimentError):  # the next save reports a lasting fault
-                self.write_text(_LOCK, uuid.uuid4().hex)
+                if self._holds_lease():
+                    self.write_text(_LOCK, f"{self._owner} {time.time()}")

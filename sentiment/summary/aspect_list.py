@@ -13,6 +13,9 @@ from sentiment.summary.terms import key_of
 
 _SEPARATOR = re.compile(r"[,;|\t\r\n]")
 _LOOKS_LIKE_A_FILE = re.compile(r"^[~.]*/|\.(csv|tsv|txt|xlsx?|json)$", re.IGNORECASE)
+_HEADER = re.compile(r'(?:^|[,;\t])[ "]*aspect"? *(?:[,;\t\r]|$)', re.IGNORECASE | re.MULTILINE)
+# Aliases that are typed into the next cells stand under no heading.
+_ALIAS_COLUMNS = {"aliases", "alias", "synonyms", ""}
 _LONGEST_NAME = 100
 
 
@@ -57,16 +60,17 @@ def as_rows(aspects: Sequence[Aspect]) -> list[dict[str, str]]:
 
 
 def _read(source: Source) -> list[Aspect]:
-    is_table = source.magic.startswith(b"PK") or re.search(r"(?i)\baliases\b", source.head)
-    if not is_table:
-        names = _phrases(source.read())
-        return [Aspect(x) for x in names if x.lower() not in ("aspect", "aspects")]
-    roles = {"text": "aspect", "label": "aliases"}
-    table = formats.read(source, Options(roles))
+    if not (source.magic.startswith(b"PK") or _HEADER.search(source.head)):
+        return [Aspect(x) for x in _phrases(source.read()) if x.lower() != "aspects"]
+    table = formats.read(source, Options({"text": "aspect", "label": "aliases"}))
     header = list(map(columns.key, table.header))
     if "aspect" not in header:
         raise SentimentError(
             f"{source} has no column named aspect. {columns.listing(table.header)}"
+        )
+    if _ALIAS_COLUMNS.isdisjoint(header) and len(header) > 1:
+        raise SentimentError(
+            f"{source} has no column named aliases. {columns.listing(table.header)}"
         )
     aspects = []
     for number, row in enumerate(table.rows):
@@ -75,8 +79,8 @@ def _read(source: Source) -> list[Aspect]:
                 f"{source} has a row {row.reason} (data row {number}). Put an aspect's aliases "
                 'in one cell, as in: picture,"photo, image".'
             )
-        cells = dict(zip(header, row, strict=True))
-        name, aliases = _unguarded(cells["aspect"]), _phrases(cells.get("aliases", ""))
+        listed = ",".join(x for x, y in zip(row, header, strict=True) if y in _ALIAS_COLUMNS)
+        name, aliases = _unguarded(row[header.index("aspect")]), _phrases(listed)
         if aliases and not name:
             raise SentimentError(f"Data row {number} of {source} has aliases but no aspect.")
         if name:

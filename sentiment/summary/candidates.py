@@ -10,7 +10,8 @@ from sentiment.summary import terms, vocabulary
 from sentiment.summary.corpus import Row
 from sentiment.summary.reader import Place
 from sentiment.summary.sentences import is_word, tokens_of
-from sentiment.summary.vocabulary import DETERMINERS, FUNCTION_WORDS, OPINION_WORDS
+from sentiment.summary.terms import DETERMINERS, FUNCTION_WORDS
+from sentiment.summary.vocabulary import OPINION_WORDS
 
 _COLLOCATION = 0.4  # two words are a phrase if it makes up this share of the second one's uses
 # Shares of a word's uses, from which it is a noun, the product's kind, or a proper name.
@@ -98,11 +99,15 @@ def _note(candidate: Candidate, place: Place, unit: int, raw: str) -> None:
         before in OPINION_WORDS and lead[-1:] in (["a"], ["an"]) and "".join(lead[-2:-1]) in _BEING
     )
     opens = before in DETERMINERS or before in OPINION_WORDS
-    closes = not (after and is_word(after)) or after in FUNCTION_WORDS
+    closes = not (after and is_word(after)) or after in FUNCTION_WORDS or _VERB.fullmatch(after)
     candidate.places.append(place)
     candidate.units.add(unit)
     candidate.spellings[" ".join(tokens[first:end]).replace(" - ", "-").removesuffix("'s")] += 1
-    candidate.as_noun += (opens and before != "it's" and closes) or after in ("is", "are", "was")
+    candidate.as_noun += bool(opens and before != "it's" and closes) or after in (
+        "is",
+        "are",
+        "was",
+    )
     candidate.as_the_product += before in ("this", "these") or is_it
     if first:
         candidate.within_sentence += 1

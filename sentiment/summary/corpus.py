@@ -12,6 +12,7 @@ from sentiment.summary import language, sentences
 from sentiment.summary.sentences import Sentence
 
 NOT_ENGLISH = "not in English"
+_FEW_WORDS = 6
 _JUDGED_ALONE = 3  # the fewest tokens from which a sentence's own language is told
 
 
@@ -27,19 +28,21 @@ def prepare(reviews: Sequence[Review], account: Account) -> list[Row]:
     """`account` gains the rows that are left out."""
     wholes: dict[object, list[Review]] = defaultdict(list)
     for review in reviews:
-        wholes[(review.product, review.review_number) if review.review_number else review.row] += [
-            review
-        ]
-    units: dict[str, int] = {}
+        number = review.review_number
+        wholes[(review.product, number) if number else review.row].append(review)
+    units: dict[object, int] = {}
     rows, seen, progress = [], set(), Progress("Preparing", "reviews", len(wholes))
     for done, parts in enumerate(wholes.values()):
         content = " ".join(" ".join(x.whole for x in parts).casefold().split())
-        unit, reason = units.setdefault(content, len(units)), ""
-        if (unit, parts[0].product) in seen:
+        # Many customers write "Too many ads", so a few words alone do not make a repeat.
+        first, is_short = parts[0], len(content.split()) <= _FEW_WORDS
+        known_by = (content, first.product, first.date, first.stars) if is_short else content
+        unit, reason = units.setdefault(known_by, len(units)), ""
+        if (unit, first.product) in seen:
             reason = "repeated"
         elif not language.is_english(" ".join(text.body(x.text) for x in parts)):
             reason = NOT_ENGLISH
-        seen.add((unit, parts[0].product))
+        seen.add((unit, first.product))
         for review in parts:
             if reason:
                 account.leave_out(review.row, reason)

@@ -123,8 +123,8 @@ def _dates(rows: Sequence[Row], account: Account, notes: list[str]) -> dict[int,
         parsed = dates.parse_all(row.review.date for row in rows)
     except dates.AmbiguousOrder:
         notes.append(
-            "There is no trend, since the dates do not show whether the day or the month comes "
-            "first. Write them as 2025-03-01."
+            "There is no trend, since the dates do not show the order of day, month and year. "
+            "Write them as 2025-03-01."
         )
         return {}
     for review, _, _ in rows:

@@ -12,6 +12,7 @@ from sentiment.summary.counts import FEWEST_OPINIONS, Counts
 
 _MOST_PERIODS = 12
 _FEWEST_IN_PERIOD = 25  # reviews, on average
+_STRAYS = 0.02  # so many at either end may join the nearest period, and not stretch them all
 _MONTHS = (1, 3, 6, 12, 24, 60, 120, 1200)
 # Stricter than usual, since a table makes this test once for each aspect.
 _SIGNIFICANCE = 0.01
@@ -29,13 +30,18 @@ class Trend(NamedTuple):
 
 def periods(dates: Iterable[date]) -> list[Period]:
     """Months, or as much longer as keeps them few and well filled. None if there is but one."""
-    months = [12 * x.year + x.month - 1 for x in dates]
+    months = sorted(12 * x.year + x.month - 1 for x in dates)
     if not months:
         return []
-    first, last = min(months), max(months)
+    strays = int(_STRAYS * len(months))
+    first, last = months[strays], months[-1 - strays]
     most = min(_MOST_PERIODS, max(4, len(months) // _FEWEST_IN_PERIOD))
     size = next((x for x in _MONTHS if last // x - first // x < most), _MONTHS[-1])
     found = [_period(x, size) for x in range(first // size * size, last + 1, size)]
+    if months[0] < first // size * size:
+        found[0] = Period(date.min, f"Up to {found[0].name}")
+    if months[-1] // size > last // size:
+        found[-1] = found[-1]._replace(name=f"{found[-1].name} on")
     return found if len(found) > 1 else []
 
 

@@ -7,22 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sentiment.summary.sentences import word_set
-from sentiment.summary.terms import key_of
+from sentiment.summary.terms import FUNCTION_WORDS, key_of
 
-DETERMINERS = word_set("the a an its it's this these that my your their our his her no any some")
-FUNCTION_WORDS = DETERMINERS | word_set(
-    """i me we us you he him she it they them those who whom which what when where why how whose
-    am is are was were be been being have has had having do does did done doing will would shall
-    should can cannot could may might must get gets got getting seem seems seemed make makes made
-    go goes went going gone come comes came take takes took give gives gave say says said
-    and or but nor so yet if then than because as while although though however unless until since
-    of in on at by for from to with without within about into onto over under up down out off
-    through between after before during against around across behind beside near per via like
-    not never always often sometimes also too very really quite just only even still already again
-    here there now once ever else all both each every either neither few many much more most less
-    least other another such same own several one two three four five first second last next
-    myself itself yourself well pretty rather actually definitely especially highly enough etc"""
-)
 OPINION_WORDS = word_set(
     """good great excellent nice best better amazing awesome fantastic wonderful perfect superb
     outstanding decent fine solid beautiful bad poor terrible awful horrible worst worse love like
@@ -41,14 +27,17 @@ _EMPTY_NOUNS = """thing time amazon product item unit model version brand compan
 EMPTY_KEYS = frozenset(map(key_of, _EMPTY_NOUNS.split()))
 # Before a noun these describe that, and not the product: "a small room", "heavy metal".
 _ONLY_WHEN_ALONE = word_set("small tiny heavy fast slow cheap quiet")
+_SEEMING = word_set("feel feels felt look looks looked seem seems seemed sound sounds")
 # After another noun these add nothing to it: "stitching quality" is about the stitching.
 GENERAL_HEADS = word_set("quality life level performance feature function system")
 
 
 def describes_something_else(tokens: Sequence[str], first: int, end: int) -> bool:
-    if end == len(tokens) or end - first > 1 or tokens[first] not in _ONLY_WHEN_ALONE:
+    if end - first > 1 or tokens[first] not in _ONLY_WHEN_ALONE:
         return False
-    return tokens[end].isalpha() and tokens[end] not in FUNCTION_WORDS
+    if tokens[first] == "cheap" and not _SEEMING.isdisjoint(tokens[max(first - 3, 0) : first]):
+        return True
+    return end < len(tokens) and tokens[end].isalpha() and tokens[end] not in FUNCTION_WORDS
 
 
 class Family(NamedTuple):

@@ -73,7 +73,7 @@ class Learner:
         return features.astype(float)
 
     def init(self) -> State:
-        size = self.settings.budget
+        size = len(self._factor)  # made now, since a step must be quick to answer a signal
         return State(
             0, np.zeros(size), np.zeros(size), np.zeros(len(self.targets) * self._is_margin)
         )
