@@ -140,6 +140,7 @@ def test_the_page_in_a_browser(folder):
         page.goto((folder / "report.html").as_uri())
         names = page.locator("tr.line th")
         assert names.all_inner_texts() == ["Grip", "Bell"]
+        assert page.locator(".bar").first.bounding_box()["width"] > 300
         page.get_by_role("button", name="Aspect", exact=True).click()
         assert names.all_inner_texts() == ["Bell", "Grip"]
 
