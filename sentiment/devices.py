@@ -6,8 +6,10 @@ import os
 def use_every_core() -> None:
     """Give JAX one CPU device for each core, unless the user chose a number.
 
-    For entry points only: it changes the process, and must run before JAX is imported.
+    For entry points only: it changes the process, and must run before NumPy or JAX is imported.
     """
+    # Idle BLAS threads otherwise spin on those cores, which slows a run with a budget by half.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # 2^16 cycles
     if "xla_force_host_platform_device_count" in os.environ.get("XLA_FLAGS", ""):
         return
     os.environ.setdefault("JAX_NUM_CPU_DEVICES", str(core_count()))

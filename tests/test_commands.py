@@ -87,7 +87,7 @@ def test_a_failed_prediction_leaves_the_old_output(folder):
 
 
 @pytest.mark.parametrize(
-    "name", ["train", "evaluate", "predict", "reproduce", "compare", "benchmark"]
+    "name", ["train", "evaluate", "predict", "reproduce", "compare", "summarize", "benchmark"]
 )
 def test_help_does_not_wait_for_jax(tmp_path, name):
     result = command(tmp_path, name, "--help", python=["-X", "importtime"])

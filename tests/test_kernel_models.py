@@ -14,7 +14,7 @@ from sentiment.data.review import Review
 from sentiment.models import perceptron
 from sentiment.progress import quiet
 from sentiment.rating import features
-from sentiment.rating.examples import collect
+from sentiment.rating.examples import Example, collect
 from sentiment.rating.kernel import kernel_of
 from sentiment.runs import families
 from sentiment.settings import TUNED_KERNEL, Kernel, KernelSettings, Text
@@ -45,6 +45,17 @@ def test_the_bag_of_words_kernels():
         settings = KernelSettings(kernel=Kernel(name))
         x = examples_of(settings, [text.cleaned("", review) for review in TEXTS])
         np.testing.assert_allclose(kernel_of(settings)(x, x), values, rtol=1e-5)
+
+
+def test_every_size_of_tile_lands_in_its_place():
+    rng = np.random.default_rng(0)
+    lengths = rng.permutation([*rng.integers(1, 9, 2500), 270, 290, 300])
+    texts = [rng.integers(1, 30, n) for n in lengths]
+    x = collect(Example(text, np.ones(len(text)), np.zeros(0)) for text in texts)
+    counts = np.array([np.bincount(text, minlength=30) for text in texts])
+    rows = np.argsort(lengths)[-6:]
+    kernel = kernel_of(KernelSettings(kernel=Kernel("linear"), text=Text(max_words=300)))
+    np.testing.assert_array_equal(kernel(x[rows], x), counts[rows] @ counts.T)
 
 
 def test_word_weights_follow_contrast_repeats_title_and_edges():

@@ -14,6 +14,7 @@ from sentiment.kernels.tiles import ROWS
 from sentiment.settings import Kernel, KernelSettings, Words
 
 _COLUMNS_PER_DEVICE = 128
+_BULK = 4  # tiles in one call where there are that many, since each call has a fixed cost
 _USUAL_WIDTH = 256
 _POLYNOMIAL_DEGREE = 4
 
@@ -57,17 +58,22 @@ class TextKernel:
         decay, weights, normalize, _ = self.recipe
         result = np.empty((len(a), len(b), len(weights)), np.float32)
         row_tiles = list(self._tiles(a, ROWS))
-        for columns, t in self._tiles(b, _COLUMNS_PER_DEVICE * max(2, hosts.mesh().size)):
+        for columns, t in self._tiles(b, _COLUMNS_PER_DEVICE * max(2, hosts.mesh().size), _BULK):
             for rows, s in row_tiles:
                 tile = subsequence.outputs(s, t, decay, weights.astype(np.float32), normalize)
                 result[np.ix_(rows, columns)] = np.asarray(tile)[: len(rows), : len(columns)]
         return result
 
-    def _tiles(self, examples: np.ndarray, size: int) -> Iterator[tuple[np.ndarray, Texts]]:
+    def _tiles(
+        self, examples: np.ndarray, size: int, bulk: int = 1
+    ) -> Iterator[tuple[np.ndarray, Texts]]:
         """Padding costs time, so the few long texts get smaller and wider tiles of their own."""
         is_long = np.array([len(example.tokens) > _USUAL_WIDTH for example in examples])
+        usual, usual_width = np.flatnonzero(~is_long), min(_USUAL_WIDTH, self.max_words)
+        in_bulk = len(usual) - len(usual) % (bulk * size)
         for chosen, count, width in (
-            (np.flatnonzero(~is_long), size, min(_USUAL_WIDTH, self.max_words)),
+            (usual[:in_bulk], bulk * size, usual_width),
+            (usual[in_bulk:], size, usual_width),
             (np.flatnonzero(is_long), size // 4, self.max_words),
         ):
             for start in range(0, len(chosen), count):
