@@ -153,6 +153,12 @@ def test_any_bytes_load_or_raise_our_error(tmp_path_factory, name, parts):
         assert read(path).account.read == len(texts(path))
 
 
+@pytest.mark.parametrize("content", ['""', "[{}, {}]", "[null]"])
+def test_records_without_a_field_are_empty_reviews(tmp_path, content):
+    with pytest.raises(SentimentError, match="no usable reviews"):
+        read(write(tmp_path / "a.json", content))
+
+
 @pytest.mark.parametrize(
     ("name", "rows"),
     [

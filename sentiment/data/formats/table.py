@@ -61,11 +61,12 @@ def from_records(records: Callable[[], Iterable[Mapping[str, object] | Broken]])
         if not isinstance(record, Broken):
             header.update(dict.fromkeys(record))
             limits.check(len(header), limits.COLUMNS, "The number of fields", "columns")
+    names = list(header) or ["text"]
     rows = (
-        record if isinstance(record, Broken) else [as_text(record.get(name)) for name in header]
+        record if isinstance(record, Broken) else [as_text(record.get(name)) for name in names]
         for record in records()
     )
-    return Table(list(header) or ["text"], rows)
+    return Table(names, rows)
 
 
 def header_position(rows: Sequence[Sequence[str]], overrides: columns.Overrides) -> int:
