@@ -17,6 +17,7 @@ from sentiment.models.encoder import Architecture, EncoderNetwork
 from sentiment.models.recurrent import RecurrentNetwork
 from sentiment.settings import Network
 from sentiment.training import neural
+from sentiment.training.sharding import mesh_for
 from tests.test_commands import ROOT
 
 # One process trains both families, so that JAX starts once. `stop` ends each at its first save.
@@ -35,7 +36,7 @@ def stopping(*arguments):
 if sys.argv[1] == "stop":
     workdir.Workdir.save_step = stopping
 
-network = {"model.dropout": 0.3, "train.batch_size": 27, "text.max_words": 12, "train.epochs": 2}
+network = {"model.dropout": 0.3, "train.batch_size": 123, "text.max_words": 12, "train.epochs": 2}
 for name, changes in (("kernel", {}), ("lstm", network)):
     try:
         api.train(configured(name, **changes), name, 0 if sys.argv[1] == "stop" else 99)
@@ -101,6 +102,12 @@ def test_two_processes_without_a_common_disk_resume_and_only_one_writes(alone, t
     assert_same(tmp_path / "0", first, alone)
     assert not second
     assert not list((tmp_path / "1").iterdir())
+
+
+def test_a_light_network_takes_more_cores_only_for_a_larger_batch():
+    all_of_them = min(4, jax.device_count())
+    assert [mesh_for(x, lanes_per_core=8).size for x in (32, 123)] == [1, all_of_them]
+    assert mesh_for(32).size == all_of_them
 
 
 def products(function, platform, *arguments):

@@ -27,6 +27,8 @@ Params = Any
 Network = RecurrentNetwork | EncoderNetwork
 
 _PREDICTION_BATCH = {RecurrentNetwork: 128, EncoderNetwork: 32}
+# A recurrent step is mostly the update of the word vectors, which every device repeats.
+_LANES_PER_CORE = {RecurrentNetwork: 8, EncoderNetwork: 1}
 _WARM_UP = 0.1  # of a linear schedule
 _NEW_HEAD_SPEED = 10.0  # how much faster a new head learns than the pretrained encoder under it
 
@@ -129,7 +131,7 @@ class Trainer:
 
     @cached_property
     def mesh(self) -> Mesh:
-        return mesh_for(self.settings.train.batch_size)
+        return mesh_for(self.settings.train.batch_size, _LANES_PER_CORE[type(self.network)])
 
     def learn(self, learner: Learner, rows: Int[np.ndarray, " batch"], step: int) -> Learner:
         descent = self.settings.train
@@ -194,7 +196,7 @@ def log_probabilities(
     size, progress = _PREDICTION_BATCH[type(network)], Progress("Scoring", "texts", len(texts))
     if jax.default_backend() != "cpu":
         size *= hosts.mesh().size
-    mesh = mesh_for(size)
+    mesh = mesh_for(size, _LANES_PER_CORE[type(network)])
     params = hosts.placed(params, mesh)
     for start in range(0, len(texts), size):
         some = texts[start : start + size]

@@ -13,9 +13,12 @@ from sentiment.models.packing import Packed, lanes_for
 _MOST_CPU_DEVICES = 4
 
 
-def mesh_for(batch_size: int) -> Mesh:
-    lanes, is_cpu = lanes_for(batch_size), jax.default_backend() == "cpu"
-    return hosts.mesh(min(lanes, _MOST_CPU_DEVICES * hosts.count()) if is_cpu else lanes)
+def mesh_for(batch_size: int, lanes_per_core: int = 1) -> Mesh:
+    """`lanes_per_core` is the work for which one more CPU device is worth its cost."""
+    lanes = lanes_for(batch_size)
+    if jax.default_backend() != "cpu":
+        return hosts.mesh(lanes)
+    return hosts.mesh(min(-(-lanes // lanes_per_core), _MOST_CPU_DEVICES * hosts.count()))
 
 
 def by_lanes(batch: Packed, mesh: Mesh) -> Packed:
