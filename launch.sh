@@ -16,7 +16,7 @@ Usage: ./launch.sh COMMAND [FLAGS]
   evaluate    print a finished run's metrics
   predict     answer for each review of a file, or for one text
   reproduce   redo the experiments of one of the two papers
-  compare     measure a rating model beside a TF-IDF SVM
+  compare     measure a model for stars beside a TF-IDF SVM
   refit       refit and score the weights that summarize uses
   benchmark   time the models beside other implementations
   test        run the tests; further arguments go to pytest

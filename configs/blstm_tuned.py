@@ -1,6 +1,8 @@
 """The most accurate recurrent model. It downloads the default encoder for its word vectors.
 
-python -m experiments.train --config=configs/blstm_tuned.py [--config.data.path=FILE]
+python -m experiments.train --config=configs/blstm_tuned.py [--data=FILE]
+
+Expect a macro-F1 of about 68 on the aspect paper's camera data.
 """
 
 from ml_collections import ConfigDict

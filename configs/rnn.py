@@ -1,6 +1,8 @@
 """The aspect paper's sigmoid RNN, with entropy batches.
 
-python -m experiments.train --config=configs/rnn.py [--config.data.path=FILE]
+python -m experiments.train --config=configs/rnn.py [--data=FILE]
+
+Expect a macro-F1 of about @rnn on the paper's camera data.
 """
 
 from ml_collections import ConfigDict
@@ -12,4 +14,10 @@ def get_config() -> ConfigDict:
     config = ConfigDict(settings.to_dict(settings.RecurrentSettings())).lock()
     config.model.cell = "rnn"
     config.model.bidirectional = False
+    config.model.embedding_size = 100
+    config.model.hidden_size = 30
+    config.train.epochs = 8
+    config.train.learning_rate = 3e-3
+    config.imbalance.batches = "entropy"
+    config.imbalance.candidates = 5
     return config

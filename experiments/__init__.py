@@ -1,13 +1,1 @@
-"""The commands. Each parses its flags and makes one call into `sentiment`."""
-
-import sys
-from typing import Any
-
-
-def _without_interrupts(kind: type[BaseException], *rest: Any) -> None:
-    """For Ctrl-C while a command is still being imported."""
-    if not issubclass(kind, KeyboardInterrupt):
-        sys.__excepthook__(kind, *rest)
-
-
-sys.excepthook = _without_interrupts
+"""The commands, which each parse their flags and make one call. Subfolders hold our studies."""

@@ -9,8 +9,8 @@ import platform
 from absl import flags
 
 from experiments import cli
-from sentiment import devices
 from sentiment.errors import SentimentError
+from sentiment.runtime import devices
 from sentiment.settings import Data
 
 _PARTS = ("kernel", "perceptron", "blstm", "reading", "summary")
@@ -31,7 +31,7 @@ def main(arguments: list[str]) -> None:
 
     import jax
 
-    from sentiment.benchmarks import kernel, reading, recurrent, summary, training
+    from experiments.benchmarks import kernel, perceptron, reading, recurrent, summary
     from sentiment.data.reading import read_reviews
 
     @functools.cache
@@ -40,7 +40,7 @@ def main(arguments: list[str]) -> None:
 
     parts = {
         "kernel": lambda: kernel.lines(texts(), FLAGS.rounds),
-        "perceptron": lambda: training.lines(cli.data_settings(FLAGS), FLAGS.rounds),
+        "perceptron": lambda: perceptron.lines(cli.data_settings(FLAGS), FLAGS.rounds),
         "blstm": lambda: recurrent.lines(
             read_reviews(Data(FLAGS.aspect_data), "aspects"), FLAGS.rounds
         ),

@@ -4,14 +4,14 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from absl import flags
 
 from experiments import interrupts
-from sentiment import devices
 from sentiment.errors import SentimentError
-from sentiment.progress import log
+from sentiment.runtime import devices
+from sentiment.runtime.progress import log
 from sentiment.settings import Data
 
 _PIPE_CLOSED = 141
@@ -28,8 +28,12 @@ def define_reading_flags(own: flags.FlagValues) -> None:
         flags.DEFINE_string(name, "", text, flag_values=own)
 
 
+def reading(own: flags.FlagValues) -> dict[str, Any]:
+    return {name: own[name].value for name in ("columns", "scale", "aspect_table")}
+
+
 def data_settings(own: flags.FlagValues) -> Data:
-    return Data(own.data or "", own.columns, own.scale, own.aspect_table)
+    return Data(own.data or "", **reading(own))
 
 
 def parse(own: flags.FlagValues, arguments: Sequence[str], required: Sequence[str] = ()) -> None:
@@ -50,7 +54,7 @@ def parse(own: flags.FlagValues, arguments: Sequence[str], required: Sequence[st
 def join_other_hosts() -> None:
     """For the commands that can run as several processes. Only the first one then speaks."""
     if devices.has_other_hosts():
-        from sentiment import hosts
+        from sentiment.runtime import hosts
 
         # The CPU's library for collectives prints its connections among our results.
         results = os.dup(sys.stdout.fileno())

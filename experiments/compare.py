@@ -1,4 +1,4 @@
-"""Measure a rating model beside a TF-IDF SVM on the same rows, with paired bootstrap intervals.
+"""Measure a model for stars or a label beside a TF-IDF SVM, with paired bootstrap intervals.
 
 python -m experiments.compare --config=configs/kernel_tuned.py --data=FILE [--hold_out=category]
 """
@@ -6,7 +6,7 @@ python -m experiments.compare --config=configs/kernel_tuned.py --data=FILE [--ho
 from absl import flags
 
 from experiments import cli, config_file
-from sentiment import output
+from sentiment.runtime.tables import aligned
 
 FLAGS = flags.FlagValues()
 config_file.define_flags(FLAGS)
@@ -23,10 +23,10 @@ flags.DEFINE_string("out", "runs/compare", "Where scores are kept, so that it ca
 def main(arguments: list[str]) -> None:
     name, settings = config_file.parse(FLAGS, arguments)
 
-    from sentiment.studies import comparison
+    from experiments.studies import comparison
 
     table = comparison.compare(settings, name, FLAGS.hold_out, FLAGS.out)
-    print(output.table([table.header, *table.rows]))
+    print(aligned([table.header, *table.rows]))
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def parse(own: flags.FlagValues, arguments: Sequence[str]) -> tuple[str, setting
     except (TypeError, SyntaxError) as error:
         raise SentimentError(f"Cannot apply the --config overrides: {error}") from None
     values = config.value.to_dict()
-    short = {"path": own.data, **{x: own[x].value for x in ("columns", "scale", "aspect_table")}}
+    short = {"path": own.data, **cli.reading(own)}
     values["data"] = {**values.get("data", {}), **{x: y for x, y in short.items() if y}}
     return path.stem, settings.from_dict(values)
 

@@ -7,7 +7,10 @@ import json
 
 from absl import flags
 
+import sentiment
 from experiments import cli
+from sentiment.data.public import SAMPLE_NOTICE
+from sentiment.runtime.progress import log
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("workdir", None, "The work directory of a finished run.", FLAGS)
@@ -19,10 +22,10 @@ def main(arguments: list[str]) -> None:
     cli.parse(FLAGS, arguments, required=["workdir"])
     cli.join_other_hosts()
 
-    from sentiment.runs import api
-
-    data = cli.data_settings(FLAGS) if FLAGS.data else None
-    print(json.dumps(api.evaluate(FLAGS.workdir, data), indent=2))
+    model = sentiment.load(FLAGS.workdir)
+    if not (FLAGS.data or model.settings.data.path):
+        log.info(SAMPLE_NOTICE)
+    print(json.dumps(model.evaluate(FLAGS.data or None, **cli.reading(FLAGS)), indent=2))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ python -m experiments.refit --out=sentiment/summary/weights.json [--aspect_data=
 from absl import flags
 
 from experiments import cli
-from sentiment.output import local_path
+from sentiment.runtime.output import local_path
 from sentiment.settings import DEFAULT_SUMMARY_ENCODER, Data
 
 FLAGS = flags.FlagValues()
@@ -19,11 +19,11 @@ flags.DEFINE_string("encoder", DEFAULT_SUMMARY_ENCODER, "A name on the hub, or a
 def main(arguments: list[str]) -> None:
     cli.parse(FLAGS, arguments, required=["out"])
 
+    from experiments.opinion_model import job
     from sentiment.data.reading import read_reviews
-    from sentiment.studies import summary_study
 
     labelled = read_reviews(Data(FLAGS.aspect_data), "aspects") if FLAGS.aspect_data else None
-    for line in summary_study.run(FLAGS.data, FLAGS.encoder, local_path(FLAGS.out), labelled):
+    for line in job.run(FLAGS.data, FLAGS.encoder, local_path(FLAGS.out), labelled):
         print(line, flush=True)
 
 

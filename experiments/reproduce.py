@@ -8,8 +8,8 @@ The same command resumes an interrupted study.
 from absl import flags
 
 from experiments import cli
-from sentiment import output
-from sentiment.progress import log
+from sentiment.runtime.progress import log
+from sentiment.runtime.tables import aligned
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_enum("paper", None, ["kernel", "aspects"], "The paper.", FLAGS)
@@ -31,13 +31,13 @@ def main(arguments: list[str]) -> None:
     out = FLAGS.out or f"runs/reproduce_{FLAGS.paper}"
     common = (cli.data_settings(FLAGS), out, FLAGS.seeds, FLAGS.quick)
 
-    from sentiment.studies import aspect_study, kernel_study
+    from experiments.studies import aspect_study, kernel_study
 
     if FLAGS.paper == "aspects":
         table = aspect_study.reproduce(*common)
     else:
         table = kernel_study.reproduce(*common, FLAGS.domain_data, FLAGS.subjectivity)
-    print(output.table([table.header, *table.rows]))
+    print(aligned([table.header, *table.rows]))
     log.info("The report is %s/report.html.", out)
 
 

@@ -7,8 +7,9 @@ To refine the aspects, edit DIR/aspects.csv and run it again with --aspects=DIR/
 
 from absl import flags
 
+import sentiment
 from experiments import cli
-from sentiment.progress import log
+from sentiment.runtime.progress import log
 from sentiment.settings import DEFAULT_SUMMARY_ENCODER, SUMMARY_ASPECTS
 
 FLAGS = flags.FlagValues()
@@ -28,18 +29,20 @@ cli.define_reading_flags(FLAGS)
 def main(arguments: list[str]) -> None:
     cli.parse(FLAGS, arguments, required=["out"])
 
-    from sentiment.report import summary_tables
-    from sentiment.report.summary_folder import SummaryFolder
-    from sentiment.summary import aspect_list, job
+    from sentiment.summary.report.folder import SummaryFolder
 
-    aspects = aspect_list.parse(FLAGS.aspects) if FLAGS.aspects else []
-    folder = SummaryFolder(FLAGS.out, FLAGS.data, FLAGS.aspects)
-    data = cli.data_settings(FLAGS)
-    summary = job.summarize(
-        job.Request(data, aspects, FLAGS.top, FLAGS.encoder, FLAGS.workdir, folder.memories)
+    folder = SummaryFolder(FLAGS.out, FLAGS.data, FLAGS.aspects)  # checked before the work
+    summary = sentiment.summarize(
+        FLAGS.data or None,
+        FLAGS.aspects or None,
+        top=FLAGS.top,
+        workdir=FLAGS.workdir,
+        encoder=FLAGS.encoder,
+        caches=folder.memories,
+        **cli.reading(FLAGS),
     )
-    folder.write(summary)
-    print(summary_tables.for_terminal(summary))
+    summary.write(FLAGS.out)
+    print(summary)
     log.info("The report is %s.", folder.path / "report.html")
 
 

@@ -5,11 +5,15 @@
 Any setting can be overridden, as in --config.train.epochs=3 or --config.seed=1.
 """
 
+from collections.abc import Mapping
+from typing import Any
+
 from absl import flags
 
+import sentiment
 from experiments import cli, config_file
-from sentiment import output
-from sentiment.progress import log
+from sentiment.runtime.progress import log
+from sentiment.runtime.tables import aligned
 from sentiment.settings import CHECKPOINT_SECONDS
 
 FLAGS = flags.FlagValues()
@@ -29,10 +33,17 @@ def main(arguments: list[str]) -> None:
     workdir = FLAGS.workdir or f"runs/{name}"
     cli.join_other_hosts()
 
-    from sentiment.runs import api
-
-    print(output.metrics_table(api.train(settings, workdir, FLAGS.checkpoint_seconds)))
+    model = sentiment.train(settings, workdir=workdir, checkpoint_seconds=FLAGS.checkpoint_seconds)
+    print(_metrics_table(model.metrics))
     log.info("The model is in %s.", workdir)
+
+
+def _metrics_table(metrics: Mapping[str, Any]) -> str:
+    header = [f"Test split ({metrics['reviews']:,} texts)", "Model", "Majority"]
+    pairs = {name: (value, metrics["majority"][name]) for name, value in metrics["test"].items()}
+    if errors := metrics.get("mean_star_error"):
+        pairs["mean_star_error"] = errors["test"], errors["majority"]
+    return aligned([header, *([name, f"{x:.3f}", f"{y:.3f}"] for name, (x, y) in pairs.items())])
 
 
 if __name__ == "__main__":

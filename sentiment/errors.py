@@ -1,5 +1,10 @@
 """What the project raises: for a mistake its user can mend, and when it is told to stop."""
 
+from collections.abc import Mapping
+from typing import TypeVar
+
+_Entry = TypeVar("_Entry")
+
 
 class SentimentError(ValueError):
     """Bad input or settings. The message names the cause and the cure."""
@@ -19,3 +24,10 @@ class Stopped(KeyboardInterrupt):
     def __init__(self, signal: int, message: str) -> None:
         super().__init__(f"{message} The same command resumes.")
         self.signal = signal
+
+
+def look_up(table: Mapping[str, _Entry], name: str, setting: str) -> _Entry:
+    """The entry that a setting names."""
+    if name not in table:
+        raise SentimentError(f"config.{setting} must be one of {', '.join(table)}; it is {name!r}.")
+    return table[name]

@@ -1,8 +1,12 @@
-"""Every setting, with its default and its legal values. docs/settings.md says what each does."""
+"""Every setting, with its default and its legal values. docs/settings.md says what each does.
+
+The name of a kernel, cell, pooling, schedule or sampler is checked against its table, in training.
+"""
 
 import dataclasses
 import difflib
 import math
+import os
 import typing
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -58,7 +62,7 @@ class Length:
 
 @dataclass(frozen=True)
 class Kernel:
-    name: str = _one_of("subsequence", "polynomial", "linear")
+    name: str = "subsequence"
     decay: float = _setting(0.8, "from 0.001 to 1", lambda x: 0.001 <= x <= 1)
     weights: tuple[float, ...] = _setting(
         (1.0, 2.0, 4.0, 8.0),
@@ -85,7 +89,7 @@ class Subjective:
 
 
 @dataclass(frozen=True)
-class Online:
+class Dual:
     learner: str = _one_of("perceptron", "margin")
     ratings: str = _one_of("extremes", "all")
     cost: float = _between(1.0, 1e-6, 1e6)
@@ -96,11 +100,11 @@ class Online:
 
 @dataclass(frozen=True)
 class Network:
-    cell: str = _one_of("lstm", "rnn")
+    cell: str = "lstm"
     bidirectional: bool = True
     embedding_size: int = _between(100, 1, 4096)
     hidden_size: int = _between(30, 1, 4096)
-    pooling: str = _one_of("final", "attention")
+    pooling: str = "final"
     dropout: float = _between(0.0, 0, 0.95)
     word_vectors: str = ""
 
@@ -116,7 +120,8 @@ class Descent:
     epochs: int = _between(8, 1, 10_000)
     batch_size: int = _between(32, 1, 65_536)
     learning_rate: float = _setting(3e-3, "above 0", lambda x: x > 0)
-    schedule: str = _one_of("constant", "linear")
+    schedule: str = "constant"
+    clip_norm: float = _between(0.0, 0, 1e6)
 
 
 @dataclass(frozen=True)
@@ -127,7 +132,7 @@ class Imbalance:
         "three numbers above 0, for negative, neutral and positive",
         lambda x: len(x) == 3 and min(x) > 0,
     )
-    batches: str = _one_of("entropy", "uniform", "balanced", "auto")
+    batches: str = "entropy"
     candidates: int = _between(5, 1, 1000)
     replacement: bool = True
 
@@ -145,7 +150,7 @@ class KernelSettings:
     words: Words = Words()
     subjectivity: Subjective = Subjective()
     description: bool = False
-    train: Online = Online()
+    train: Dual = Dual()
 
     def __post_init__(self) -> None:
         if (self.train.learner, self.train.rule) == ("margin", "voted"):
@@ -156,10 +161,11 @@ class KernelSettings:
 
 @dataclass(frozen=True)
 class RecurrentSettings:
-    """A recurrent network that predicts sentiment for each aspect."""
+    """A recurrent network for aspects, stars, a two-class label or helpfulness."""
 
     family: str = _one_of("recurrent")
     seed: int = _between(0, 0, 2**32 - 1)
+    target: str = _one_of("auto", "aspects", "stars", "label", "helpful")
     unmentioned: str = _one_of("auto", "neutral")
     data: Data = Data()
     text: Text = Text(min_count=2, max_words=512)
@@ -188,7 +194,7 @@ TUNED_KERNEL = KernelSettings(
     text=Text(min_count=2, max_words=2048),
     kernel=Kernel(decay=0.5, weights=(1.0, 2.0, 0.5), normalize="orders"),
     words=Words(contrast=0.5, repeats=0.5, summary=2.8, edges=0.7, closing=0.3),
-    train=Online(learner="margin", ratings="all", cost=4.0),
+    train=Dual(learner="margin", ratings="all", cost=4.0),
 )
 
 NeuralSettings = RecurrentSettings | EncoderSettings
@@ -199,6 +205,16 @@ _FAMILIES = {defaults.family: defaults for defaults in _DEFAULTS}
 
 def to_dict(settings: Settings) -> dict[str, Any]:
     return dataclasses.asdict(settings)
+
+
+def checked(config: Any) -> Settings:
+    """From a ConfigDict or a nested dictionary, or from settings that were made in code."""
+    if isinstance(config, Settings):
+        config = to_dict(config)
+    values = config.to_dict() if hasattr(config, "to_dict") else config
+    if not isinstance(values, Mapping):
+        raise SentimentError("`config` must be what a config file's get_config() returns.")
+    return from_dict(values)
 
 
 def from_dict(values: Mapping[str, Any]) -> Settings:
@@ -239,6 +255,10 @@ def _updated(defaults: _Section, values: Mapping[str, Any], prefix: str) -> _Sec
 
 
 def _typed(value: Any, kind: Any, name: str) -> Any:
+    if hasattr(value, "tolist"):  # a sweep's values may come from NumPy or JAX
+        value = value.tolist()
+    if kind is str and isinstance(value, os.PathLike):
+        value = os.fspath(value)
     if typing.get_origin(kind) is tuple and isinstance(value, tuple | list):
         return tuple(_typed(item, float, name) for item in value)
     if kind is float and type(value) in (int, float) and math.isfinite(value):

@@ -10,16 +10,16 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from sentiment import interface, settings
+from sentiment import settings
+from sentiment.data.arguments import as_reviews
 from sentiment.data.review import Review
 from sentiment.data.splits import Splits
 from sentiment.errors import SentimentError
 from sentiment.kernels.tiles import strips
-from sentiment.rating import examples, features
-from sentiment.rating.fitting import KernelFitting
-from sentiment.rating.kernel import kernel_of
-from sentiment.rating.model import KernelModel
-from sentiment.rating.targets import Target
+from sentiment.models.kernel import examples, features, similarity, training
+from sentiment.models.kernel.model import KernelModel
+from sentiment.models.targets import Target
+from sentiment.runs import loop
 from sentiment.settings import TUNED_KERNEL as _TUNED
 
 _SECTIONS = {
@@ -37,8 +37,7 @@ class _OnStrings(BaseEstimator):
         return tags
 
     def _settings(self) -> settings.KernelSettings:
-        # A search grid may hold NumPy numbers and arrays.
-        given = {name: np.asarray(value).tolist() for name, value in self.get_params().items()}
+        given = self.get_params()
         values = {x: {y: given[y] for y in names if y in given} for x, names in _SECTIONS.items()}
         return cast(settings.KernelSettings, settings.from_dict({"family": "kernel", **values}))
 
@@ -67,8 +66,12 @@ class SubsequenceKernel(TransformerMixin, _OnStrings):
         self.repeats = repeats
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
-        reviews = [review.cleaned for review in interface.as_reviews(X)]
-        self.features_ = features.fit(self._settings(), reviews, np.zeros(len(reviews)))
+        reviews = [review.cleaned for review in as_reviews(X)]
+        run = self._settings()
+        self.similarity_, no_targets = similarity.of(run), np.zeros(len(reviews))
+        self.features_ = features.fit(
+            features.Options.of(run), reviews, no_targets, self.similarity_
+        )
         self.examples_ = examples.collect(map(self.features_.example, reviews))
         return self
 
@@ -77,11 +80,11 @@ class SubsequenceKernel(TransformerMixin, _OnStrings):
 
     def transform(self, X: Iterable[str]) -> Float[np.ndarray, "n fitted"]:
         check_is_fitted(self)
-        found = (self.features_.example(review.cleaned) for review in interface.as_reviews(X))
+        found = (self.features_.example(review.cleaned) for review in as_reviews(X))
         return self._against_fitted(examples.collect(found))
 
     def _against_fitted(self, rows: np.ndarray) -> Float[np.ndarray, "n fitted"]:
-        found = strips(kernel_of(self.features_.settings), rows, self.examples_)
+        found = strips(self.similarity_, rows, self.examples_)
         return np.concatenate([np.zeros((0, len(self.examples_))), *found])
 
 
@@ -123,7 +126,7 @@ class SubsequenceClassifier(ClassifierMixin, _OnStrings):
         self.random_state = random_state
 
     def fit(self, X: Iterable[str], y: Any) -> Self:
-        reviews, y = interface.as_reviews(X), column_or_1d(y)
+        reviews, y = as_reviews(X), column_or_1d(y)
         check_consistent_length(reviews, y)
         check_classification_targets(y)
         self.classes_ = np.unique(y)
@@ -136,14 +139,12 @@ class SubsequenceClassifier(ClassifierMixin, _OnStrings):
     def _fitted(self, reviews: Sequence[Review], is_positive: np.ndarray) -> KernelModel:
         order = check_random_state(self.random_state).permutation(len(reviews))
         train = [reviews[i]._replace(label=str(is_positive[i])) for i in order]
-        fitting = KernelFitting(
-            self._settings(), Target("label", ("False", "True")), Splits(train, [], [])
-        )
-        return cast(KernelModel, interface.fit(fitting))
+        goal = Target("label", ("False", "True"))
+        return loop.fit(training.prepare(self._settings(), goal, Splits(train, [], [])))
 
     def decision_function(self, X: Iterable[str]) -> Float[np.ndarray, "n ..."]:
         check_is_fitted(self)
-        reviews = interface.as_reviews(X)
+        reviews = as_reviews(X)
         if not reviews:
             raise SentimentError("There are no texts to score.")
         scores = np.stack([model.review_scores(reviews) for model in self.models_], axis=1)

@@ -67,3 +67,11 @@ def voted_perceptron(x, y, epochs):
         if clean:
             break
     return history
+
+
+def perceptron_mistakes(gram, labels, epochs):
+    counts = np.zeros(len(labels), int)
+    for _ in range(epochs):
+        for i, label in enumerate(labels):
+            counts[i] += label * (gram[i] @ (counts * labels)) <= 0
+    return counts.tolist()

@@ -1,5 +1,6 @@
 """The commands, each in a new process and away from the repository."""
 
+import csv
 import json
 import os
 import subprocess
@@ -76,6 +77,16 @@ def test_predict_answers_every_row_alike_in_any_format(folder):
     assert (folder / "new/a.jsonl").read_text() == printed
 
 
+def test_predict_writes_csv_under_that_name(folder):
+    flags = "--workdir=runs/kernel", "--text=Superb", "--text=", "--explain"
+    answers = list(map(json.loads, output(folder, "predict", *flags).splitlines()))
+    output(folder, "predict", *flags, "--out=p.csv")
+    with (folder / "p.csv").open(newline="") as file:
+        first, blank = csv.DictReader(file)
+    assert {name: json.loads(cell) for name, cell in first.items()} == answers[0]
+    assert blank == {"row": "1", "score": "", "stars": "", "explanation": ""}
+
+
 def test_a_failed_prediction_leaves_the_old_output(folder):
     write(folder / "old.jsonl", "old")
     write(folder / "long.txt", "Fine\n" * 600 + "a" * 1_000_001)
@@ -111,6 +122,8 @@ def test_help_does_not_wait_for_jax(tmp_path, name):
         ("train --config=kernel --wrkdir=x", "workdir"),
         ("train --config=kernel reviews.csv", "Unexpected argument"),
         ("train --config=kernel --config.data.path=nothing.csv", "no file nothing.csv"),
+        ("train --config=blstm --config.model.cell=grew", "one of rnn, lstm, gru"),
+        ("predict --workdir=x --text=a --out=a.xlsx", "cannot be a .xlsx"),
         ("evaluate --workdir=nothing", "nothing does not exist"),
         ("predict --workdir=x", "either --data"),
         ("predict --workdir=x --data=a.csv --out=./a.csv", "write over a.csv"),

@@ -11,12 +11,11 @@ from safetensors.numpy import load_file
 
 import sentiment
 from sentiment import SentimentError
-from sentiment.models.encoder import Encoder
-from sentiment.pretrained import bert
-from sentiment.runs import api
+from sentiment.networks.encoder import Encoder
+from sentiment.networks.pretrained import bert
 from sentiment.settings import DEFAULT_ENCODER
 from tests.pretrained import from_hub, tiny_bert
-from tests.test_models import configured, planted
+from tests.test_models import configured, planted, trained_metrics
 
 TEXTS = ["The zoom isn't good.", "Café-quality espresso, unbelievably!", "ok " * 150, "Bad", "?"]
 
@@ -79,7 +78,7 @@ def test_learns_stars_and_then_needs_no_pretrained_files(tmp_path):
         "train.epochs": 8,
     }
     settings = configured("encoder", **planted(tmp_path, "stars", [1, 3, 5]), **changes)
-    assert api.train(settings, tmp_path / "run")["test"]["auc"] > 0.95
+    assert trained_metrics(settings, tmp_path / "run")["test"]["auc"] > 0.95
     shutil.rmtree(tmp_path / "tiny")
     answers = sentiment.load(tmp_path / "run").predict([f"the clue{i} is here" for i in range(3)])
     assert [round(answer["stars"]) for answer in answers] == [1, 3, 5]

@@ -4,10 +4,13 @@ import errno
 import json
 import logging
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import fsspec
@@ -16,14 +19,14 @@ import pytest
 from fsspec.implementations.memory import MemoryFileSystem
 
 import sentiment
-from sentiment import SentimentError, checkpoint
-from sentiment.runs import api, stores
+from sentiment import SentimentError
+from sentiment.models.neural import training
+from sentiment.runs import checkpoint, stores
 from sentiment.runs.workdir import Workdir
-from sentiment.settings import flattened
-from sentiment.training import neural
+from sentiment.settings import flattened, from_dict
 from tests.files import read, write
 from tests.test_commands import ROOT
-from tests.test_models import configured
+from tests.test_models import configured, trained_metrics
 
 STORED = Path(__file__).with_name("stored_runs")
 SETTINGS = configured("kernel_tuned", **{"train.epochs": 5})
@@ -31,7 +34,7 @@ SETTINGS = configured("kernel_tuned", **{"train.epochs": 5})
 
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
-    return api.train(SETTINGS, tmp_path_factory.mktemp("unbroken"))
+    return trained_metrics(SETTINGS, tmp_path_factory.mktemp("unbroken"))
 
 
 def stopped_after(saves, settings, workdir, monkeypatch):
@@ -45,7 +48,7 @@ def stopped_after(saves, settings, workdir, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Workdir, "save_step", stopping)
-        api.train(settings, workdir, 0)
+        trained_metrics(settings, workdir, 0)
 
 
 def test_signals_and_a_kill_inside_a_save(tmp_path, unbroken):
@@ -54,7 +57,11 @@ def test_signals_and_a_kill_inside_a_save(tmp_path, unbroken):
 
     def ended_by(number):
         before = set(tmp_path.glob("checkpoints/*"))
-        with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as process:
+        # A shell's background job ignores SIGINT, and so would its children.
+        heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        with subprocess.Popen(
+            command, cwd=ROOT, stderr=subprocess.PIPE, text=True, preexec_fn=heeding
+        ) as process:
             while process.poll() is None and not set(tmp_path.glob("checkpoints/*-tmp")) - before:
                 time.sleep(0.001)
             process.send_signal(number)
@@ -65,7 +72,7 @@ def test_signals_and_a_kill_inside_a_save(tmp_path, unbroken):
         assert (status, "Traceback" in errors) == (128 + number, False)
         assert "Stopped, with a checkpoint at step" in errors
     assert ended_by(signal.SIGKILL)[1] == -signal.SIGKILL
-    assert api.train(SETTINGS, tmp_path) == unbroken
+    assert trained_metrics(SETTINGS, tmp_path) == unbroken
     assert not (tmp_path / "checkpoints").exists()
 
 
@@ -75,7 +82,7 @@ def test_a_damaged_checkpoint_gives_way_to_the_one_before(tmp_path, unbroken, mo
     assert '"seed": 0' in metadata.read_text()
     metadata.write_text(metadata.read_text().replace('"seed": 0', '"seed": 1'))
     with caplog.at_level(logging.INFO, "sentiment"):
-        assert api.train(SETTINGS, tmp_path) == unbroken
+        assert trained_metrics(SETTINGS, tmp_path) == unbroken
     assert "step_3 is damaged" in caplog.text
     assert "Resuming from step 2" in caplog.text
 
@@ -85,7 +92,7 @@ def test_a_newer_checkpoint_is_left_alone(tmp_path, monkeypatch):
     newer = checkpoint.Saved({"format": 99}, {"x": np.ones(1)})
     checkpoint.save(tmp_path / "checkpoints/step_9", newer)
     with pytest.raises(SentimentError, match="format 99"):
-        api.train(SETTINGS, tmp_path)
+        trained_metrics(SETTINGS, tmp_path)
     assert len(list(tmp_path.glob("checkpoints/*"))) == 2
 
 
@@ -97,33 +104,53 @@ def test_a_full_disk(tmp_path, unbroken, monkeypatch):
     stopped_after(1, SETTINGS, tmp_path, monkeypatch)
     with monkeypatch.context() as patch, pytest.raises(SentimentError, match="the disk is full"):
         patch.setattr(checkpoint.ocp, "save", full)
-        api.train(SETTINGS, tmp_path)
+        trained_metrics(SETTINGS, tmp_path)
     assert checkpoint.load(tmp_path / "checkpoints/step_1").arrays["step"] == 1
-    assert api.train(SETTINGS, tmp_path) == unbroken
+    assert trained_metrics(SETTINGS, tmp_path) == unbroken
 
 
 @pytest.mark.parametrize("seconds", [0, 999])
 def test_a_loss_that_turns_nan_is_never_saved(tmp_path, monkeypatch, seconds):
-    settings, update = configured("rnn", **{"text.max_words": 8}), neural.update
+    settings, update = configured("rnn", **{"text.max_words": 8}), training.update
     stopped_after(1, settings, tmp_path, monkeypatch)
-    monkeypatch.setattr(neural, "update", lambda *x: update(*x[:-2], np.nan, x[-1]))
+    monkeypatch.setattr(training, "update", lambda *x: update(*x[:-2], np.nan * x[-2], x[-1]))
     with pytest.raises(SentimentError, match="stopped being a number"):
-        api.train(settings, tmp_path, seconds)
+        trained_metrics(settings, tmp_path, seconds)
     assert [x.name for x in tmp_path.glob("checkpoints/*")] == ["step_1"]
 
 
-@pytest.mark.parametrize("name", ["kernel", "kernel_tuned", "blstm", "encoder", "encoder_stars"])
-def test_stored_runs_still_open_and_answer_alike(name):
+def assert_answers_as_stored(model, folder):
     def numbers(x):
         return {key: pytest.approx(value, abs=2e-3) for key, value in flattened(x).items()}
 
-    wanted = json.loads((STORED / name / "answers.json").read_text())
-    for answer, stored in zip(
-        sentiment.load(STORED / name).predict(list(wanted)), wanted.values(), strict=True
-    ):
+    wanted = json.loads((folder / "answers.json").read_text())
+    for answer, stored in zip(model.predict(list(wanted)), wanted.values(), strict=True):
         assert flattened(answer) == numbers(stored)
+
+
+@pytest.mark.parametrize("name", sorted(x.parent.name for x in STORED.glob("*/model")))
+def test_stored_runs_still_open_and_answer_alike(name):
+    model = sentiment.load(STORED / name)
+    assert_answers_as_stored(model, STORED / name)
     metrics = json.loads((STORED / name / "metrics.json").read_text())
-    assert api.evaluate(STORED / name)["test"] == pytest.approx(metrics["test"])
+    assert model.evaluate()["test"] == pytest.approx(metrics["test"])
+    assert bool(model.history) == (name in ("blstm", "encoder"))
+
+
+@pytest.mark.parametrize("name", sorted(x.name for x in STORED.glob("unfinished/*")))
+def test_stored_checkpoints_resume_to_the_model_that_they_led_to(name, tmp_path, caplog):
+    folder = shutil.copytree(STORED / "unfinished" / name, tmp_path / "run")
+    settings = from_dict(checkpoint.load(*folder.glob("checkpoints/*")).metadata["settings"])
+    with caplog.at_level(logging.INFO, "sentiment"):
+        assert_answers_as_stored(sentiment.train(settings, workdir=folder), folder)
+    assert "Resuming" in caplog.text
+
+
+def test_a_stored_run_takes_more_epochs(tmp_path):
+    folder = shutil.copytree(STORED / "kernel", tmp_path / "run")
+    settings = sentiment.load(folder).settings
+    longer = replace(settings, train=replace(settings.train, epochs=settings.train.epochs + 1))
+    assert trained_metrics(longer, folder) == sentiment.train(longer).metrics
 
 
 @pytest.fixture
@@ -161,16 +188,32 @@ def test_a_run_in_a_bucket_survives_a_cut_upload_and_a_stale_lock(bucket, unbrok
         pytest.raises(SentimentError, match="Cannot use gs://b/run"),
     ):
         patch.setattr(bucket, "put_file", failing)
-        api.train(SETTINGS, "gs://b/run", 0)
+        trained_metrics(SETTINGS, "gs://b/run", 0)
     assert stores.at("gs://b/run").checkpoints("checkpoints") == ["step_1", "step_2"]
     bucket.pipe_file("b/run/.lock", b"from a killed run")
-    assert api.train(SETTINGS, "gs://b/run/", 0) == unbroken == api.evaluate("gs://b/run")
-    assert {x.split("/")[2] for x in bucket.find("b")} == {"model", "metrics.json"}
+    assert (
+        trained_metrics(SETTINGS, "gs://b/run/", 0)
+        == unbroken
+        == sentiment.load("gs://b/run").evaluate()
+    )
+    assert {x.split("/")[2] for x in bucket.find("b")} == {
+        "model",
+        "metrics.json",
+        "history.csv",
+        "history.png",
+        "tensorboard",
+    }
+
+
+def test_a_run_in_a_bucket_takes_more_epochs(bucket):
+    trained_metrics(configured("kernel", **{"train.epochs": 1}), "gs://b/run")
+    longer = configured("kernel")
+    assert trained_metrics(longer, "gs://b/run") == sentiment.train(longer).metrics
 
 
 def test_two_runs_cannot_share_a_buckets_folder(bucket):
     with Workdir("gs://b/run").locked(), pytest.raises(SentimentError, match="Another run"):
-        api.train(SETTINGS, "gs://b/run")
+        trained_metrics(SETTINGS, "gs://b/run")
 
 
 def test_data_in_a_bucket(bucket):
@@ -203,4 +246,4 @@ def test_a_failed_read_is_not_taken_for_damage(tmp_path, monkeypatch):
     stopped_after(2, SETTINGS, tmp_path, monkeypatch)
     monkeypatch.setattr(checkpoint.ocp, "load", failing)
     with pytest.raises(SentimentError, match=r"Cannot read .*step_2"):
-        api.train(SETTINGS, tmp_path)
+        trained_metrics(SETTINGS, tmp_path)

@@ -11,13 +11,15 @@ import numpy as np
 import pytest
 from jax.sharding import Mesh
 
-from sentiment import checkpoint, hosts
-from sentiment.models import margin, perceptron
-from sentiment.models.encoder import Architecture, EncoderNetwork
-from sentiment.models.recurrent import RecurrentNetwork
+from sentiment.learners import gradient, margin, perceptron
+from sentiment.models.neural import training
+from sentiment.models.neural.classifier import recurrent_network
+from sentiment.models.neural.initial_weights import random_params
+from sentiment.networks.encoder import Architecture, EncoderNetwork
+from sentiment.networks.sharding import mesh_for
+from sentiment.runs import checkpoint
+from sentiment.runtime import hosts
 from sentiment.settings import Network
-from sentiment.training import neural
-from sentiment.training.sharding import mesh_for
 from tests.test_commands import ROOT
 
 # One process trains both families, so that JAX starts once. `stop` ends each at its first save.
@@ -26,7 +28,8 @@ import os, sys
 from experiments import cli
 cli.join_other_hosts()
 from sentiment.errors import SentimentError
-from sentiment.runs import api, workdir
+import sentiment
+from sentiment.runs import workdir
 from tests.test_models import configured
 
 save_step = workdir.Workdir.save_step
@@ -39,13 +42,13 @@ if sys.argv[1] == "stop":
 network = {"model.dropout": 0.3, "train.batch_size": 123, "text.max_words": 12, "train.epochs": 2}
 for name, changes in (("kernel", {}), ("lstm", network)):
     try:
-        api.train(configured(name, **changes), name, 0 if sys.argv[1] == "stop" else 99)
-        print(api.load(name).predict(["Sharp pictures.", "It broke.", "Poor value."]))
+        sentiment.train(configured(name, **changes), None, name, 0 if sys.argv[1] == "stop" else 99)
+        print(sentiment.load(name).predict(["Sharp pictures.", "It broke.", "Poor value."]))
     except KeyboardInterrupt:
         pass
 for name in ["missing"] + ["kernel"] * (sys.argv[1] != "stop"):
     try:
-        api.load(name).predict([os.getcwd()])
+        sentiment.load(name).predict([os.getcwd()])
     except SentimentError as error:
         print(error, file=sys.stderr)
 """
@@ -81,8 +84,10 @@ def assert_same(folder, predictions, alone):
     assert predictions[0] == alone[1][0]
     kernels = (checkpoint.load(x / "kernel/model").arrays for x in (folder, alone[0]))
     np.testing.assert_equal(*kernels)
-    losses = (checkpoint.load(x / "lstm/model").arrays["model:history"] for x in (folder, alone[0]))
-    np.testing.assert_allclose(*(x[:, :2] for x in losses), rtol=1e-4)
+    losses = (
+        np.loadtxt(x / "lstm/history.csv", delimiter=",", skiprows=1) for x in (folder, alone[0])
+    )
+    np.testing.assert_allclose(*(x[:, :3] for x in losses), rtol=1e-4)
     assert json.loads((folder / "lstm/metrics.json").read_text())["test"]
 
 
@@ -118,11 +123,11 @@ def products(function, platform, *arguments):
 
 NETWORKS = {
     **{
-        f"{cell} {both}": RecurrentNetwork(Network(cell, both, 4, 3), 9, 2)
-        for cell in ("rnn", "lstm")
+        f"{cell} {both}": recurrent_network(Network(cell, both, 4, 3), 9, 2)
+        for cell in ("rnn", "lstm", "gru")
         for both in (False, True)
     },
-    "attention": RecurrentNetwork(Network("lstm", True, 4, 3, "attention", 0.5), 9, 2),
+    "attention": recurrent_network(Network("lstm", True, 4, 3, "attention", 0.5), 9, 2),
     "encoder": EncoderNetwork(Architecture(9, 70, 1, 2, 4, 6, 1e-12, 1, 2), 0.1, 2, 3),
 }
 
@@ -130,19 +135,19 @@ NETWORKS = {
 @pytest.mark.parametrize("platform", ["tpu", "cuda"])
 @pytest.mark.parametrize("network", NETWORKS.values(), ids=NETWORKS)
 def test_train_steps_lower_for_accelerators_at_full_precision(network, platform):
-    learner = jax.eval_shape(lambda: neural.new_learner(neural.random_params(network, 0)))
+    adam = gradient.Adam(0.1, 10, gradient.SCHEDULES["linear"], clip_norm=1.0)
+    learner = jax.eval_shape(lambda: gradient.init(adam, random_params(network, 0)))
     batch, mesh = network.pack([np.ones(5, np.int32)], 12), Mesh(jax.devices(), (hosts.AXIS,))
     labels = np.ones((12, 2, 3), bool), np.ones((12, 2), np.float32)
-    arguments = network, mesh, learner, batch, *labels, 0.1, np.zeros(2, np.uint32)
-    found = products(neural.update, platform, *arguments)
+    arguments = network, mesh, adam, learner, batch, *labels, np.zeros(2, np.uint32)
+    found = products(training.update, platform, *arguments)
     assert found
     assert all("HIGHEST, HIGHEST" in line for line in found)
 
 
 @pytest.mark.parametrize("platform", ["tpu", "cuda"])
-def test_the_online_learners_lower_for_accelerators_at_full_precision(platform):
+def test_the_kernel_learners_lower_for_accelerators_at_full_precision(platform):
     square, row = np.ones((4, 4), np.float32), np.ones(4, np.float32)
-    assert not products(perceptron.dual_pass, platform, square, row, row)
-    assert not products(margin.dual_pass, platform, square, row, row, row, 1.0)
-    (product,) = products(perceptron.primal_pass, platform, row, square, row)
-    assert "HIGHEST, HIGHEST" in product
+    assert not products(perceptron.block_mistakes, platform, square, row, row)
+    assert not products(margin.block_coefficients, platform, square, row, row, row, 1.0)
+    assert not products(jax.jit(perceptron.perceptron), platform, square, row)

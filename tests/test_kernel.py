@@ -10,18 +10,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentiment
-from sentiment.kernels import base, dense, subsequence
+from sentiment.kernels import dense, inputs, subsequence
 from tests.oracles import gram_by, kernel_by_enumeration, kernel_by_recursion, subsequence_features
 
 PAPER_WEIGHTS = (1, 2, 4, 8)
 _dense = jax.jit(dense.gram, static_argnums=(3, 4))
-_without_gaps = jax.jit(base.without_gaps)
+_without_gaps = jax.jit(inputs.without_gaps)
 
 
 def dense_gram(a, b, decay=0.8, weights=PAPER_WEIGHTS, normalize=False, cells=dense.TILE_CELLS):
     rounded = np.float32(decay)
-    parameters = base.Parameters(rounded, np.float32(decay - float(rounded)), np.float32([weights]))
-    a, b = (_without_gaps(base.Texts(x)) for x in (a, b))
+    parameters = inputs.Parameters(
+        rounded, np.float32(decay - float(rounded)), np.float32([weights])
+    )
+    a, b = (_without_gaps(inputs.Texts(x)) for x in (a, b))
     return _dense(a, b, parameters, normalize, cells)[..., 0]
 
 
@@ -187,7 +189,7 @@ def test_memory_does_not_grow_with_pairs_times_length_squared(gram, transform):
         if gram is sentiment.gram:
             return gram(a, a, decay).sum()
         return dense.gram(
-            base.Texts(a), base.Texts(a), base.Parameters(decay, 0.0, jnp.ones((1, 4))), False
+            inputs.Texts(a), inputs.Texts(a), inputs.Parameters(decay, 0.0, jnp.ones((1, 4))), False
         ).sum()
 
     a = jax.ShapeDtypeStruct((1000, 256), np.int32)
@@ -246,8 +248,10 @@ def dense_outputs(a, b, parameters, normalize):
 def test_word_weights_and_each_order_apart(form, order, decay, filler, a, b, seed):
     rng = np.random.default_rng(seed)
     long = (np.pad(x, ((0, 0), (0, filler)), constant_values=i) for i, x in ((8, a), (9, b)))
-    rows, columns = (base.Texts(x, rng.random(x.shape, np.float32)) for x in long)
-    parameters = base.Parameters(np.float32(decay), np.float32(0), np.eye(order, dtype=np.float32))
+    rows, columns = (inputs.Texts(x, rng.random(x.shape, np.float32)) for x in long)
+    parameters = inputs.Parameters(
+        np.float32(decay), np.float32(0), np.eye(order, dtype=np.float32)
+    )
 
     def features(texts, i, k):
         kept = texts.tokens[i, :9] != 0
@@ -258,3 +262,24 @@ def test_word_weights_and_each_order_apart(form, order, decay, filler, a, b, see
         s, t = features(rows, i, k + 1), features(columns, j, k + 1)
         expected[i, j, k] = sum(s[words] * t[words] for words in s)
     assert_close(form(rows, columns, parameters, False), expected)
+
+
+def test_ragged_lists_are_padded():
+    ragged, padded = (
+        [[1, 2, 3], [], np.array([3]), (2, 3)],
+        [[1, 2, 3], [0] * 3, [3, 0, 0], [2, 3, 0]],
+    )
+    np.testing.assert_array_equal(sentiment.gram(ragged, ragged), sentiment.gram(padded, padded))
+
+
+def test_the_gradient_in_the_word_weights():
+    rng = np.random.default_rng(0)
+    tokens, weights = rng.integers(1, 4, (3, 6), np.int32), rng.random((3, 6), np.float32) + 0.5
+
+    def total(weights):
+        texts = inputs.Texts(tokens, weights)
+        return subsequence.outputs(texts, texts, 0.8, np.ones((1, 3), np.float32), False).sum()
+
+    nudge = 0.01 * rng.normal(size=weights.shape).astype(np.float32)
+    slope = (total(weights + nudge) - total(weights - nudge)) / 2
+    assert np.sum(jax.grad(total)(weights) * nudge) == pytest.approx(slope, rel=5e-3)

@@ -8,15 +8,17 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics.pairwise import cosine_similarity
 
-from sentiment import SentimentError, interface, output
+import sentiment
+from experiments.predictions import coloured
+from sentiment import SentimentError
 from sentiment.data import text
+from sentiment.data.reading import read_reviews
 from sentiment.data.review import Review
-from sentiment.models import perceptron
-from sentiment.progress import quiet
-from sentiment.rating import features
-from sentiment.rating.examples import Example, collect
-from sentiment.rating.kernel import kernel_of
-from sentiment.runs import families
+from sentiment.learners import voting
+from sentiment.models import families
+from sentiment.models.kernel import features, similarity
+from sentiment.models.kernel.examples import Example, collect
+from sentiment.runs import loop
 from sentiment.settings import TUNED_KERNEL, Kernel, KernelSettings, Text
 from tests.files import write
 from tests.oracles import subsequence_features
@@ -27,14 +29,14 @@ REVIEW = "It is not at all worth the zzz money, not worth it. I returned it."
 
 
 def fitted(name, **changes):
-    settings = configured(name, **changes)
-    with quiet():
-        return interface.fit(families.job(settings, families.read(settings)).fitting())
+    return sentiment.train(configured(name, **changes))
 
 
 def examples_of(settings, reviews):
     settings = dataclasses.replace(settings, text=Text(min_count=1))
-    found = features.fit(settings, reviews, np.array([1, -1, -1, 1]))
+    found = features.fit(
+        features.Options.of(settings), reviews, np.array([1, -1, -1, 1]), similarity.of(settings)
+    )
     return collect(map(found.example, reviews))
 
 
@@ -44,7 +46,7 @@ def test_the_bag_of_words_kernels():
     for name, values in expected.items():
         settings = KernelSettings(kernel=Kernel(name))
         x = examples_of(settings, [text.cleaned("", review) for review in TEXTS])
-        np.testing.assert_allclose(kernel_of(settings)(x, x), values, rtol=1e-5)
+        np.testing.assert_allclose(similarity.of(settings)(x, x), values, rtol=1e-5)
 
 
 def test_every_size_of_tile_lands_in_its_place():
@@ -54,7 +56,7 @@ def test_every_size_of_tile_lands_in_its_place():
     x = collect(Example(text, np.ones(len(text)), np.zeros(0)) for text in texts)
     counts = np.array([np.bincount(text, minlength=30) for text in texts])
     rows = np.argsort(lengths)[-6:]
-    kernel = kernel_of(KernelSettings(kernel=Kernel("linear"), text=Text(max_words=300)))
+    kernel = similarity.of(KernelSettings(kernel=Kernel("linear"), text=Text(max_words=300)))
     np.testing.assert_array_equal(kernel(x[rows], x), counts[rows] @ counts.T)
 
 
@@ -89,21 +91,23 @@ def test_the_shares_and_the_bias_add_up_to_the_score(name, changes):
         assert [x["word"] for x in words] == text.words(f"Poor {body}")
         total = answer["explanation"]["bias"] + sum(x["share"] for x in words)
         assert total == pytest.approx(answer["score"], rel=1e-4, abs=1e-4)
-    assert "\x1b[" in output.coloured(0, answers[0])
+    assert "\x1b[" in coloured(0, answers[0])
 
 
 def test_shares_and_phrases_match_enumeration():
     model = fitted("kernel", **{"text.max_words": 12, "kernel.weights": (1, 2, 4)})
-    example, words, places = model.features.traced(text.cleaned("", "It is not a good zzz camera"))
+    example, words, places = model.predictor.features.traced(
+        text.cleaned("", "It is not a good zzz camera")
+    )
     shares, phrases = np.zeros(len(words)), []
     for order, weight in enumerate((1, 2, 4), 1):
-        supports = [subsequence_features(x.tokens, order, 0.8) for x in model.supports]
+        supports = [subsequence_features(x.tokens, order, 0.8) for x in model.predictor.supports]
         for chosen in map(list, combinations(range(len(places)), order)):
             learned = [x.get(tuple(example.tokens[chosen]), 0) for x in supports]
             share = (
                 weight
                 * 0.8 ** (np.ptp(chosen) + 1)
-                * perceptron.coefficients(model.voters)
+                * voting.coefficients(model.predictor.voters)
                 @ learned
             )
             shares[places[chosen]] += share / order
@@ -123,7 +127,8 @@ def test_a_score_that_is_no_sum_is_not_explained():
 
 def test_training_on_all_ratings_uses_their_weights():
     labels = {
-        x: set(fitted("kernel", **{"train.ratings": x}).voters.label) for x in ("extremes", "all")
+        x: set(fitted("kernel", **{"train.ratings": x}).predictor.voters.label)
+        for x in ("extremes", "all")
     }
     assert labels == {"extremes": {-1, 1}, "all": {-1, -0.5, 0.5, 1}}
 
@@ -152,9 +157,10 @@ def test_an_extra_feature_decides_where_the_words_cannot(tmp_path, subjectivity,
         rows.append([body, f"x{i}" if i % 2 else "other", f"{i % 2}/1"])
     data = {"data.path": str(write(tmp_path / "a.csv", rows)), **subjectivity}
     pair = [Review(0, rows[i][0], description=rows[i][1]) for i in (1, 2)]
-    assert np.ptp(fitted("utility", **data).review_scores(pair)) == 0
+    assert np.ptp(fitted("utility", **data).predictor.review_scores(pair)) == 0
     model = fitted("utility", **data, **{option: True})
-    unhelpful, helpful = model.review_scores(pair)
+    unhelpful, helpful = model.predictor.review_scores(pair)
     assert unhelpful < 0 < helpful
-    restored = type(model).restored(model.features.settings, model.saved())
-    assert restored.review_scores(pair).tolist() == [unhelpful, helpful]
+    settings = configured("utility", **data, **{option: True})
+    trained = loop.fit(families.job(settings, read_reviews(settings.data, "helpful")).prepare())
+    assert trained.review_scores(pair).tolist() == [unhelpful, helpful]  # as before it was saved

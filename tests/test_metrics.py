@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.optimize import brentq
 from sklearn import metrics as reference
 
-from sentiment import metrics
-from sentiment.labels import ABSENT, CONFLICT, NEGATIVE, NEUTRAL, POSITIVE
+from sentiment.data.labels import ABSENT, CONFLICT, NEGATIVE, NEUTRAL, POSITIVE
+from sentiment.models import metrics
 
 SEEDS = st.integers(0, 10_000)
 

@@ -6,14 +6,16 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 
-from sentiment.kernels import memory
-from sentiment.models import calibration, perceptron
-from sentiment.rating.examples import Example, collect
-from sentiment.rating.kernel import kernel_of
-from sentiment.settings import KernelSettings, Online
-from sentiment.training import online, online_budget, online_margin
+import sentiment
+from sentiment.kernels import caching
+from sentiment.learners import margin, perceptron, voting
+from sentiment.models import calibration
+from sentiment.models.kernel import similarity, training
+from sentiment.models.kernel.examples import Example, collect
+from sentiment.runs import loop
+from sentiment.settings import Dual, KernelSettings
 from tests.conftest import compilations
-from tests.oracles import voted_perceptron
+from tests.oracles import perceptron_mistakes, voted_perceptron
 
 
 def dot(a, b):
@@ -30,8 +32,7 @@ def problem(seed, count, noise=0.1):
 
 
 def trained(kernel, x, y, epochs):
-    *_, (state, _) = online.run(online.init(len(y)), kernel, x, y, epochs)
-    return state
+    return loop.run(perceptron.Blocked(kernel, x, y, epochs)).state
 
 
 @given(st.integers(0, 1000), st.integers(1, 200), st.integers(1, 4), st.sampled_from([1, 0.5]))
@@ -39,28 +40,50 @@ def test_both_rules_match_the_papers_algorithm(seed, count, epochs, weight):
     x, y = problem(seed, count)
     y[::2] *= weight
     state = trained(dot, x, y, epochs)
-    kept, voters = perceptron.voters(state.mistakes, state.step, y)
+    kept, voters = voting.from_mistakes(state.mistakes, state.step, y)
 
     weights, survival = map(np.array, zip(*voted_perceptron(x, y, epochs), strict=True))
     queries, _ = problem(seed + 1, 20)
     scores, values = queries @ weights.T, dot(queries, x[kept])
     shares = survival / survival.sum()
-    np.testing.assert_allclose(perceptron.averaged(values, voters), scores @ shares, atol=1e-9)
+    np.testing.assert_allclose(voting.averaged(values, voters), scores @ shares, atol=1e-9)
+    np.testing.assert_allclose(voting.voted(values, voters), np.sign(scores) @ shares, atol=1e-9)
+
+
+@given(st.integers(0, 1000), st.sampled_from([1, 70]), st.integers(1, 3), st.sampled_from([0, 0.1]))
+def test_the_scan_is_the_plain_loop_and_the_blocked_learner(seed, count, epochs, noise):
+    x, y = problem(seed, count, noise)
+    state, blocked = sentiment.perceptron(dot(x, x), y, epochs), trained(dot, x, y, epochs)
+    assert state.mistakes.tolist() == perceptron_mistakes(dot(x, x), y, epochs)
+    assert state.mistakes.tolist() == np.bincount(blocked.mistakes % count, None, count).tolist()
+    weights, survival = map(np.array, zip(*voted_perceptron(x, y, epochs), strict=True))
     np.testing.assert_allclose(
-        perceptron.voted(values, voters), np.sign(scores) @ shares, atol=1e-9
+        state.coefficients @ x, survival @ weights / survival.sum(), atol=1e-4
     )
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_primal_and_dual_make_the_same_mistakes(seed):
-    x, y = problem(seed, 150)
-    weights, mistakes = np.zeros(6, np.float32), []
-    for _ in range(3):
-        weights, wrong = perceptron.primal_pass(weights, x, y)
-        mistakes.extend(np.asarray(wrong))
-    dual = trained(dot, x, y, 3).mistakes
-    np.testing.assert_array_equal(dual, np.flatnonzero(mistakes))
-    np.testing.assert_array_equal(weights, y[dual % 150] @ x[dual % 150])
+def test_a_sweep_over_the_decay_under_jit_and_vmap():
+    rng, decays = np.random.default_rng(0), np.float32([0.25, 0.5, 1])
+    x, y = rng.integers(1, 9, (40, 6)), rng.choice([-1, 1], 40)
+    sweep = jax.jit(jax.vmap(lambda d: sentiment.perceptron(sentiment.gram(x, x, d), y, epochs=4)))
+    wanted = [perceptron_mistakes(np.array(sentiment.gram(x, x, d), float), y, 4) for d in decays]
+    assert sweep(decays).mistakes.tolist() == wanted
+    assert wanted[0] != wanted[2]
+
+
+@pytest.mark.parametrize(
+    ("gram", "labels", "epochs", "cause"),
+    [
+        (np.eye(2), [0, 1], 1, "-1 or 1"),
+        (np.eye(2), [1, 5], 1, "-1 or 1"),
+        (np.eye(3), [1, -1], 1, "shape"),
+        (np.eye(2) * np.nan, [1, -1], 1, "NaN"),
+        (np.eye(2), [1, -1], 0, "epochs"),
+    ],
+)
+def test_bad_arguments_are_named(gram, labels, epochs, cause):
+    with pytest.raises(sentiment.SentimentError, match=cause):
+        sentiment.perceptron(gram, labels, epochs)
 
 
 def test_stops_after_an_epoch_without_a_mistake():
@@ -84,7 +107,7 @@ def test_computes_a_fraction_of_the_gram_matrix():
 def test_does_not_recompile_as_the_supports_grow():
     rng = np.random.default_rng(0)
     x = collect(Example(ids, np.ones(8), np.ones(0)) for ids in rng.integers(1, 50, (900, 8)))
-    y, kernel = rng.choice([-1.0, 1.0], 900), kernel_of(KernelSettings())
+    y, kernel = rng.choice([-1.0, 1.0], 900), similarity.of(KernelSettings())
     trained(kernel, x[:70], y[:70], 1)
     with compilations() as compiled:
         state = trained(kernel, x, y, 2)
@@ -96,9 +119,9 @@ def test_does_not_recompile_as_the_supports_grow():
 
 
 def margin_weights(x, y, cost):
-    *_, (state, _) = online_margin.run(online_margin.init(len(y)), dot, x, y, 300, cost)
-    kept, voters = perceptron.single_voter(state.mean)
-    return perceptron.averaged(x[kept].T, voters)
+    state = loop.run(margin.Blocked(dot, x, y, 300, cost)).state
+    kept, voters = voting.single_voter(state.mean)
+    return voting.averaged(x[kept].T, voters)
 
 
 def test_the_margin_learner_finds_the_svm_for_two_classes():
@@ -109,7 +132,10 @@ def test_the_margin_learner_finds_the_svm_for_two_classes():
 
 def test_the_margin_model_is_the_mean_of_the_second_half():
     x, y = problem(0, 150)
-    states = [state for state, _ in online_margin.run(online_margin.init(150), dot, x, y, 3, 1.0)]
+    learner = margin.Blocked(dot, x, y, 3, 1.0)
+    states = [learner.step(learner.init())]
+    while states[-1].step < 3 * learner.steps_per_epoch:
+        states.append(learner.step(states[-1]))
     expected = np.mean([state.coefficients for state in states[4:]], axis=0)
     assert len(states) == 9
     np.testing.assert_allclose(states[-1].mean, expected, atol=1e-12)
@@ -130,7 +156,7 @@ def test_remembered_values_are_not_computed_again(budget, computed):
         sizes.append(len(a) * len(b))
         return np.outer(a, b)
 
-    remembered, rows = memory.remembering(kernel, budget), np.array([2, 3])
+    remembered, rows = caching.by_example(kernel, budget), np.array([2, 3])
     for columns in ([1, 2, 3], [4, 3, 2, 1]):
         np.testing.assert_array_equal(remembered(rows, np.array(columns)), np.outer(rows, columns))
     assert sum(sizes) == computed
@@ -146,16 +172,16 @@ def test_a_kept_corner_of_the_gram_matrix_changes_only_the_work(budget, most):
         return dot(a, b)
 
     plain, kept = (
-        list(online_margin.run(online_margin.init(200), *data, y, 3, 0.02))[-1][0].coefficients
-        for data in ((dot, x), (memory.by_number(counting, x, budget), np.arange(200)))
+        loop.run(margin.Blocked(*data, y, 3, 0.02)).state.coefficients
+        for data in ((dot, x), (caching.by_number(counting, x, budget), np.arange(200)))
     )
     np.testing.assert_allclose(kept, plain, atol=1e-7)
     assert sum(sizes) < most * 200**2
 
 
 def test_survival_counts_past_int32():
-    _, voters = perceptron.voters(np.array([0, 1]), 2**33, np.array([1.0, -1.0]))
-    np.testing.assert_allclose(perceptron.averaged(np.array([[1.0, 3.0]]), voters), -2)
+    _, voters = voting.from_mistakes(np.array([0, 1]), 2**33, np.array([1.0, -1.0]))
+    np.testing.assert_allclose(voting.averaged(np.array([[1.0, 3.0]]), voters), -2)
 
 
 def test_calibration_is_logistic_regression_and_always_rises():
@@ -180,17 +206,12 @@ def test_a_budget_that_spans_the_features_changes_nothing(learner):
         pairs.append(len(a) * len(b))
         return a @ b.T
 
-    if learner == "margin":
-        *_, (state, _) = online_margin.run(online_margin.init(150), linear, points, labels, 3, 1.0)
-        wanted = state.mean @ points
-    else:
-        *_, (state, _) = online.run(online.init(150), linear, points, labels, 3)
-        kept, voters = perceptron.voters(state.mistakes, state.step, labels)
-        wanted = perceptron.coefficients(voters) @ points[kept]
+    def weights(budget):
+        chosen = training.learner(Dual(learner, epochs=3, budget=budget), linear, points, labels)
+        kept, voters = chosen.voters(loop.run(chosen).state)
+        return voting.coefficients(voters) @ points[kept]
+
+    wanted = weights(0)
     pairs.clear()
-    budgeted = online_budget.Learner(
-        linear, points, labels, Online(learner, epochs=3, budget=70), 10**6
-    )
-    *_, (state, _) = budgeted.run(budgeted.init())
-    np.testing.assert_allclose(budgeted.coefficients(state) @ points[:70], wanted, rtol=2e-3)
+    np.testing.assert_allclose(weights(70), wanted, rtol=2e-3)
     assert sum(pairs) <= (70 + 150) * 70

@@ -1,19 +1,29 @@
 import csv
 import logging
 import re
+import runpy
 
 import numpy as np
 import pytest
 import scipy.stats
 
-from sentiment import SentimentError, interface
+from experiments.studies import (
+    aspect_study,
+    comparison,
+    kernel_runs,
+    kernel_study,
+    saved_results,
+    statistics,
+)
+from experiments.studies.saved_results import Results
+from sentiment import SentimentError
 from sentiment.data.reading import read_reviews
-from sentiment.rating import targets
-from sentiment.rating.fitting import KernelFitting
-from sentiment.rating.kernel import TextKernel
+from sentiment.kernels.catalogue import KERNELS
+from sentiment.models import targets
+from sentiment.models.kernel import training
+from sentiment.models.kernel.similarity import Similarity
+from sentiment.runs import loop
 from sentiment.settings import Data
-from sentiment.studies import aspect_study, comparison, kernel_runs, kernel_study, statistics
-from sentiment.studies.lab import Lab
 from tests.files import write
 from tests.test_commands import output
 from tests.test_models import configured
@@ -90,17 +100,17 @@ def test_the_kernel_study_with_every_part_keeps_names_as_text(tmp_path, with_cat
 
 def test_runs_that_weigh_the_orders_differently_share_kernel_values(tmp_path, monkeypatch):
     goal, splits = targets.divided(read_reviews(Data(), "stars"), Data(), 0)
-    outputs, pairs = TextKernel.outputs, []
+    outputs, pairs = Similarity.of_words, []
     monkeypatch.setattr(
-        TextKernel, "outputs", lambda x, a, b: pairs.append(len(a) * len(b)) or outputs(x, a, b)
+        Similarity, "of_words", lambda x, a, b: pairs.append(len(a) * len(b)) or outputs(x, a, b)
     )
-    runner = kernel_runs.Runner(Lab(tmp_path, 1, False), splits, goal)
+    runner = kernel_runs.Runner(Results(tmp_path, 1, False), splits, goal)
     shared = runner.run({str(order): x for order, x in kernel_runs.ORDERS.items()})
     together = sum(pairs)
 
     train = [splits.train[i] for i in np.random.default_rng(0).permutation(len(splits.train))]
     for order, settings in kernel_runs.ORDERS.items():
-        alone = interface.fit(KernelFitting(settings, goal, splits._replace(train=train, dev=[])))
+        alone = loop.fit(training.prepare(settings, goal, splits._replace(train=train, dev=[])))
         np.testing.assert_allclose(
             shared[str(order)][0], alone.review_scores(splits.test), atol=1e-3
         )
@@ -136,3 +146,21 @@ def test_an_outlier_hides_a_difference_until_it_is_dropped():
         statistics.welch(low, high, drop_outliers=False) > 0.05 > statistics.welch(low, high, True)
     )
     assert statistics.welch(low[:1], high, drop_outliers=False) is None
+
+
+def test_a_saved_result_is_not_used_after_code_settings_or_files_change(tmp_path, monkeypatch):
+    computed, results = [], Results(tmp_path, 1, False)
+
+    def ask(**changes):
+        settings = configured("kernel", **changes)
+        results.get("run", (settings,), lambda: computed.append(1) or {"x": np.ones(1)})
+        return len(computed)
+
+    assert [ask(), ask(), ask(seed=1)] == [1, 1, 2]
+    monkeypatch.setattr(saved_results, "_code", lambda: "edited")
+    assert ask() == 3
+    for count, content in ((4, "a"), (4, "a"), (5, "b")):
+        assert ask(**{"subjectivity.path": str(write(tmp_path / "s.csv", content))}) == count
+    for count, content in ((6, "f = lambda _: 1"), (7, "f = lambda _: 2")):
+        monkeypatch.setitem(KERNELS, "own", runpy.run_path(write(tmp_path / "k.py", content))["f"])
+        assert ask(**{"kernel.name": "own"}) == count

@@ -6,20 +6,20 @@ from itertools import product
 import numpy as np
 import pytest
 
-from sentiment import labels
+from experiments.opinion_model import fitting
+from sentiment.data import labels
 from sentiment.data.account import Account
 from sentiment.data.review import Review
 from sentiment.errors import SentimentError
-from sentiment.runs import api
 from sentiment.settings import DEFAULT_SUMMARY_ENCODER, Data, Descent, RecurrentSettings
-from sentiment.studies import summary_fitting
-from sentiment.summary import corpus, discovery, job, judge, mentions, tally
+from sentiment.summary import analysis, corpus, discovery, judge, mentions, tally
 from sentiment.summary.aspect_list import Aspect
 from sentiment.summary.encoding import FrozenEncoder
 from sentiment.summary.reader import Reader
 from tests.files import write
 from tests.pretrained import from_hub, tiny_bert
 from tests.test_commands import command
+from tests.test_models import trained_metrics
 from tests.test_summary_table import table
 
 # Model-written and model-labelled. None is among the clauses that the weights are fitted on.
@@ -105,7 +105,9 @@ def test_the_command_discovers_aspects_and_takes_them_back_edited(reader, tents,
 
 def test_another_encoder_is_refused(tents, tmp_path):
     with pytest.raises(SentimentError, match="not the model"):
-        job.summarize(job.Request(Data(str(tents[0])), encoder=tiny_bert(tmp_path / "tiny")))
+        analysis.analyse(
+            analysis.Request(Data(str(tents[0])), encoder=tiny_bert(tmp_path / "tiny"))
+        )
 
 
 def test_a_model_without_a_class_for_no_mention_counts_only_opinions(tmp_path):
@@ -115,25 +117,27 @@ def test_a_model_without_a_class_for_no_mention_counts_only_opinions(tmp_path):
         for x, y in (("good", 1), ("bad", -1), ("on", 0))
     ]
     data = Data(str(write(tmp_path / "a.csv", [["text", "aspect_zip"], *rows])))
-    api.train(RecurrentSettings(data=data, train=Descent(learning_rate=0.02)), tmp_path / "run")
+    trained_metrics(
+        RecurrentSettings(data=data, train=Descent(learning_rate=0.02)), tmp_path / "run"
+    )
     new = write(
         tmp_path / "b.csv", [["text"], ["The zip 1 is on. The zip 2 is bad."], ["The zip 3 is on."]]
     )
-    request = job.Request(Data(str(new)), workdir=str(tmp_path / "run"), encoder="./nowhere")
-    summary = job.summarize(request)
+    request = analysis.Request(Data(str(new)), workdir=str(tmp_path / "run"), encoder="./nowhere")
+    summary = analysis.analyse(request)
     assert [(x.polarity, x.quote) for x in summary.mentions] == [(labels.NEGATIVE, (17, 34))]
     assert not summary.tells_neutral
     with pytest.raises(SentimentError, match="no aspect price"):
-        job.summarize(request._replace(aspects=[Aspect("price")]))
+        analysis.analyse(request._replace(aspects=[Aspect("price")]))
 
 
 def test_fitting_recovers_planted_directions_and_leans_to_neither_side():
-    rng, groups = np.random.default_rng(0), summary_fitting.written_groups()
-    states = {x: rng.normal(size=(len(x) + 1, 6)) for x in summary_fitting.passages_of(groups)}
+    rng, groups = np.random.default_rng(0), fitting.written_groups()
+    states = {x: rng.normal(size=(len(x) + 1, 6)) for x in fitting.passages_of(groups)}
     for passage, polarity in {x.clause: x.polarity for g in groups for x in g.examples}.items():
         states[passage][0, :2] += 2 * (polarity - 1), 3 * abs(polarity - 1)
-    prepared = [summary_fitting.prepared(x._replace(is_real=True), states) for x in groups]
-    weights = summary_fitting.fit(prepared)
+    prepared = [fitting.prepared(x._replace(is_real=True), states) for x in groups]
+    weights = fitting.fit(prepared)
     assert np.abs(weights.probes[:-1, :2]).argmax(axis=0).tolist() == [0, 1]
     states = map(np.vstack, zip(*(x.states for x in prepared), strict=True))
     said, _ = judge.verdicts(

@@ -12,13 +12,14 @@ from playwright.sync_api import sync_playwright
 from scipy.stats import binomtest
 
 from sentiment.data.account import Account
+from sentiment.data.labels import NEGATIVE, NEUTRAL, POSITIVE
 from sentiment.data.review import Review
 from sentiment.errors import SentimentError
-from sentiment.labels import NEGATIVE, NEUTRAL, POSITIVE
-from sentiment.report.summary_folder import SummaryFolder
-from sentiment.summary import corpus, job, judge, mentions, tally, trend
+from sentiment.summary import corpus, judge, mentions, tally, trend
 from sentiment.summary.aspect_list import Aspect
 from sentiment.summary.counts import Counts
+from sentiment.summary.findings import Findings
+from sentiment.summary.report.folder import SummaryFolder
 from tests.files import read
 
 HOSTILE = '=1+1 </script><img src=x onerror="document.title=1">'
@@ -56,7 +57,7 @@ def summary():
     days = {i: date(2023 + (i >= 30), 1 + i % 12, 1) for i in range(50)}
     lines = tally.lines(rows, found, ["bell", "grip"], days)
     aspects, periods = [Aspect("grip"), Aspect("bell")], trend.periods(days.values())
-    return job.Summary("<b>.csv", Account(), rows, aspects, found, lines, periods, False, True, [])
+    return Findings("<b>.csv", Account(), rows, aspects, found, lines, periods, False, True, [])
 
 
 @pytest.fixture

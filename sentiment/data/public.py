@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sentiment.data.source import Source, open_source
 from sentiment.errors import SentimentError
-from sentiment.progress import log
+from sentiment.runtime.progress import log
 
 SAMPLE = Path(__file__).with_name("sample.jsonl")
 SAMPLE_NOTICE = (

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from sentiment.data import columns, formats, limits, public, review, text, values
+from sentiment.data import columns, formats, frames, limits, public, review, text, values
 from sentiment.data.account import Account
 from sentiment.data.formats.table import Broken, Table
 from sentiment.data.review import Review
 from sentiment.errors import SentimentError
-from sentiment.progress import Progress, log
+from sentiment.runtime.progress import Progress, log
 from sentiment.settings import Data
 
 _COMMON_ROLES = {
@@ -132,7 +132,10 @@ def _open(
 ) -> tuple[Table, columns.Overrides, str]:
     usual, overrides = map(columns.parse_overrides, (usual_columns, data.columns))
     options = formats.Options({**usual, **overrides}, data.aspect_table, for_aspects)
-    table = formats.read(public.locate(data.path), options)
+    if isinstance(data, frames.FrameData):
+        table = frames.table(data.frame)
+    else:
+        table = formats.read(public.locate(data.path), options)
     present = {"", *map(columns.key, table.header)}
     usual = {role: name for role, name in usual.items() if columns.key(name) in present}
     return table, {**usual, **overrides}, data.path or "The embedded sample"
@@ -176,7 +179,7 @@ def _require(target: str | None, choice: columns.Choice, header: Sequence[str], 
     if target == "aspects" and not choice.aspects:
         raise SentimentError(
             f"{name} has no aspect columns, such as aspect_battery. {columns.listing(header)}\n"
-            "Add one for each aspect, or use configs/kernel.py for stars or a label."
+            "Add one for each aspect, or leave --config.target at auto for stars or a label."
         )
     if role and target != "aspects" and role not in choice.roles:
         raise columns.missing(role, header, name)

@@ -14,10 +14,10 @@ from typing import IO, cast
 
 import charset_normalizer
 
-from sentiment import buckets
 from sentiment.data import limits
 from sentiment.errors import SentimentError
-from sentiment.output import local_path
+from sentiment.runtime import buckets
+from sentiment.runtime.output import local_path
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLOCK = 1 << 20

@@ -11,7 +11,7 @@ from sentiment.data import text
 from sentiment.data.reading import Dataset
 from sentiment.data.review import Review
 from sentiment.errors import SentimentError
-from sentiment.progress import log
+from sentiment.runtime.progress import log
 from sentiment.settings import Data
 
 ClassOf = Callable[[Review], Hashable]

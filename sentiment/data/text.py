@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -129,7 +129,14 @@ def words(passage: str) -> list[str]:
     return _WORD.findall(passage.lower())
 
 
+def sentence_spans(passage: str) -> Iterator[tuple[int, int]]:
+    """The start and end of each sentence. A line break ends one."""
+    for line in re.finditer(r"[^\n]+", passage):
+        for found in sentencex.get_sentence_boundaries("en", line[0]):
+            yield line.start() + found["start_index"], line.start() + found["end_index"]
+
+
 def sentences(passage: str) -> list[str]:
-    """The sentences that hold a word. A line break ends one."""
-    found = (part for line in passage.split("\n") for part in sentencex.segment("en", line))
-    return [sentence.strip() for sentence in found if _WORD.search(sentence)]
+    """The sentences that hold a word."""
+    found = (passage[start:end].strip() for start, end in sentence_spans(passage))
+    return list(filter(_WORD.search, found))

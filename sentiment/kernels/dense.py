@@ -13,7 +13,7 @@ import jax.numpy as jnp
 from jax import lax
 from jaxtyping import Array, Float
 
-from sentiment.kernels.base import Parameters, Texts, cosine
+from sentiment.kernels.inputs import Parameters, Texts, cosine
 
 # Word-by-word cells held at once: 32 MB for each float32 intermediate.
 TILE_CELLS = 2**23

@@ -25,8 +25,8 @@ from jax import lax
 from jaxtyping import Array, Float
 
 from sentiment.kernels import chains
-from sentiment.kernels.base import Parameters, Texts, cosine
 from sentiment.kernels.chains import ONE, ZERO, Matches, at, put
+from sentiment.kernels.inputs import Parameters, Texts, cosine
 
 # Ids below this index a table directly. Larger ones are renumbered first.
 _DIRECT_IDS = 2**16

@@ -1,6 +1,6 @@
 """The gappy word-subsequence kernel: checks its arguments, then picks an implementation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -13,10 +13,10 @@ from jax.sharding import Mesh, PartitionSpec
 from jax.typing import ArrayLike
 from jaxtyping import Array, Float
 
-from sentiment import hosts
 from sentiment.errors import SentimentError
 from sentiment.kernels import dense, sparse
-from sentiment.kernels.base import Parameters, Texts, without_gaps
+from sentiment.kernels.inputs import Parameters, Texts, without_gaps
+from sentiment.runtime import hosts
 
 
 def gram(
@@ -35,7 +35,8 @@ def gram(
     `jax.jit`, `jax.vmap` or `jax.grad` it runs wherever the caller's computation does.
 
     Args:
-        a: int32 token ids, [n, time]. 0 is padding, wherever it stands.
+        a: int32 token ids, [n, time]. 0 is padding, wherever it stands. Lists of different
+            lengths are padded.
         b: the same, [m, time]. Its width may differ.
         decay: the penalty for each word of a span, in (0, 1]. Differentiable.
         weights: one for each order, from order 1; none negative. Differentiable.
@@ -84,8 +85,7 @@ def _by_platform(a: Texts, b: Texts, parameters: Parameters, normalize: bool) ->
 @_by_platform.defjvp
 def _dense_derivative(normalize: bool, primals: tuple, tangents: tuple) -> tuple[Array, Array]:
     """The sparse form's loops have no reverse-mode derivative, so gradients use the dense form."""
-    a, b, parameters = primals
-    return jax.jvp(lambda p: dense.gram(a, b, p, normalize), (parameters,), (tangents[2],))
+    return jax.jvp(partial(dense.gram, normalize=normalize), primals, tangents)
 
 
 def _on_all_devices(a: Texts, b: Texts, parameters: Parameters, normalize: bool) -> np.ndarray:
@@ -131,7 +131,7 @@ def _is_traced(*values: object) -> bool:
 
 
 def _checked_tokens(tokens: ArrayLike, name: str) -> Any:
-    array = tokens if isinstance(tokens, jax.Array) else np.asarray(tokens)
+    array = tokens if isinstance(tokens, jax.Array) else _as_array(tokens)
     if array.ndim != 2 or (array.size and not jnp.issubdtype(array.dtype, jnp.integer)):
         raise SentimentError(
             f"`{name}` must hold integer token ids of shape [texts, time], padded with 0; "
@@ -141,6 +141,22 @@ def _checked_tokens(tokens: ArrayLike, name: str) -> Any:
     if isinstance(array, np.ndarray) and not np.array_equal(narrow, array):
         raise SentimentError(f"The token ids in `{name}` must fit in int32. Renumber them.")
     return narrow
+
+
+def _as_array(tokens: Any) -> np.ndarray:
+    """Rows of different lengths are padded."""
+    if getattr(tokens, "ndim", 1) != 1 or not isinstance(tokens, Iterable):
+        return np.asarray(tokens)
+    try:
+        rows = [np.asarray(row) for row in tokens]
+    except ValueError:  # nested deeper, and ragged there
+        return np.zeros(1, object)
+    if any(row.ndim != 1 for row in rows):
+        return np.zeros(len(rows), object)
+    width = max(map(len, rows), default=0)
+    # An empty list would otherwise make the whole array float.
+    padded = [np.pad(x, (0, width - len(x))) if x.size else np.zeros(width, np.uint8) for x in rows]
+    return np.array(padded).reshape(len(rows), width)
 
 
 def _checked_decay(decay: float | Array) -> tuple[Any, Any]:

@@ -33,3 +33,12 @@ def padded(array: np.ndarray, rows: int) -> np.ndarray:
     result = np.zeros((rows, *array.shape[1:]), array.dtype)
     result[: len(array)] = array
     return result
+
+
+def blocks_in(examples: int) -> int:
+    return -(-examples // ROWS)
+
+
+def full_block(gram: np.ndarray, *vectors: np.ndarray) -> list[np.ndarray]:
+    """A block's Gram matrix and vectors in float32, padded to `ROWS` so that they compile once."""
+    return [np.pad(x, (0, ROWS - len(x))).astype(np.float32) for x in (gram, *vectors)]

@@ -1,1 +1,1 @@
-"""Models as functions of arrays. They know nothing of text or files."""
+"""Whole models, from text to answers: how each is trained, predicts and is saved."""

@@ -12,11 +12,13 @@ from typing import Protocol
 
 import filelock
 
-from sentiment import buckets, checkpoint
-from sentiment.checkpoint import COMMITTED
 from sentiment.errors import SentimentError
-from sentiment.output import local_path, written_whole
-from sentiment.progress import log
+from sentiment.models.saved import Saved
+from sentiment.runs import checkpoint
+from sentiment.runs.checkpoint import COMMITTED
+from sentiment.runtime import buckets
+from sentiment.runtime.output import local_path, written_whole
+from sentiment.runtime.progress import log
 
 _LOCK = ".lock"
 LEASE_SECONDS = 10.0
@@ -29,13 +31,14 @@ class Store(Protocol):
 
     def checkpoints(self, folder: str) -> list[str]: ...
 
-    def save(self, name: str, saved: checkpoint.Saved) -> None: ...
+    def save(self, name: str, saved: Saved) -> None:
+        """It replaces a checkpoint of that name, which is unlisted first."""
 
-    def load(self, name: str) -> checkpoint.Saved: ...
+    def load(self, name: str) -> Saved: ...
 
     def remove(self, name: str) -> None: ...
 
-    def write_text(self, name: str, text: str) -> None: ...
+    def write(self, name: str, content: bytes) -> None: ...
 
     def locked(self) -> contextlib.AbstractContextManager[None]: ...
 
@@ -61,10 +64,12 @@ class Folder:
         """One that is being written or removed has a suffix."""
         return [x.name for x in (self.path / folder).glob("*") if x.is_dir() and not x.suffix]
 
-    def save(self, name: str, saved: checkpoint.Saved) -> None:
+    def save(self, name: str, saved: Saved) -> None:
+        if (self.path / name / COMMITTED).exists():
+            self.remove(name)
         checkpoint.save(self.path / name, saved)
 
-    def load(self, name: str) -> checkpoint.Saved:
+    def load(self, name: str) -> Saved:
         return checkpoint.load(self.path / name)
 
     def remove(self, name: str) -> None:
@@ -76,13 +81,13 @@ class Folder:
             path.parent.rmdir()
 
     def _sweep(self, folder: Path) -> None:
-        for pattern in ("step_*.removed", "step_*.orbax-checkpoint-tmp"):
+        for pattern in ("model.removed", "step_*.removed", "step_*.orbax-checkpoint-tmp"):
             for leftover in folder.glob(pattern):
                 shutil.rmtree(leftover)
 
-    def write_text(self, name: str, text: str) -> None:
+    def write(self, name: str, content: bytes) -> None:
         with written_whole(self.path / name) as file:
-            file.write(text)
+            file.buffer.write(content)
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -120,18 +125,20 @@ class Bucket:
             found = [PurePosixPath(x).relative_to(path).parts for x in system.find(path)]
         return [parts[0] for parts in found if parts[1:] == (COMMITTED,)]
 
-    def save(self, name: str, saved: checkpoint.Saved) -> None:
+    def save(self, name: str, saved: Saved) -> None:
         with tempfile.TemporaryDirectory() as folder, self._reaching(name) as (system, path):
             copy = Path(folder, "checkpoint")
             checkpoint.save(copy, saved)
             if not self._holds_lease():
                 raise _taken(self.address)
+            if system.exists(mark := f"{path}/{COMMITTED}"):
+                system.rm_file(mark)
             # What an upload that was cut off left here is written over, or never read.
             for file in sorted(copy.rglob("*"), key=lambda x: x == copy / COMMITTED):
                 if file.is_file():
                     system.put_file(str(file), f"{path}/{file.relative_to(copy).as_posix()}")
 
-    def load(self, name: str) -> checkpoint.Saved:
+    def load(self, name: str) -> Saved:
         address = f"{self.address}/{name}"
         with tempfile.TemporaryDirectory() as folder:
             return checkpoint.load(buckets.download(address, Path(folder)), address)
@@ -141,9 +148,9 @@ class Bucket:
             system.rm_file(f"{path}/{COMMITTED}")
             system.rm(path, recursive=True)
 
-    def write_text(self, name: str, text: str) -> None:
+    def write(self, name: str, content: bytes) -> None:
         with self._reaching(name) as (system, path):
-            system.pipe_file(path, text.encode())
+            system.pipe_file(path, content)
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -184,4 +191,4 @@ class Bucket:
         while not ended.wait(LEASE_SECONDS):
             with contextlib.suppress(SentimentError):  # the next save reports a lasting fault
                 if self._holds_lease():
-                    self.write_text(_LOCK, f"{self._owner} {time.time()}")
+                    self.write(_LOCK, f"{self._owner} {time.time()}".encode())

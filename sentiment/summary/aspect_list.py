@@ -1,7 +1,8 @@
 """Aspects with the words that stand for them, and the file in which a user edits them."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sentiment.data import columns, formats, limits
@@ -17,6 +18,8 @@ _HEADER = re.compile(r'(?:^|[,;\t])[ "]*aspect"? *(?:[,;\t\r]|$)', re.IGNORECASE
 # Aliases that are typed into the next cells stand under no heading.
 _ALIAS_COLUMNS = {"aliases", "alias", "synonyms", ""}
 _LONGEST_NAME = 100
+
+Given = str | os.PathLike | Iterable[str] | Mapping[str, Iterable[str]]
 
 
 class Aspect(NamedTuple):
@@ -37,9 +40,14 @@ def is_file(given: str) -> bool:
         return False
 
 
-def parse(given: str) -> list[Aspect]:
-    """From a file, or from names with commas between them."""
-    aspects = _read(open_source(given)) if is_file(given) else list(map(Aspect, _phrases(given)))
+def parse(given: Given) -> list[Aspect]:
+    """From a file, names with commas between them, a list of names, or aliases by name."""
+    if isinstance(given, os.PathLike) or (isinstance(given, str) and is_file(given)):
+        aspects = _read(open_source(os.fspath(given)))
+    elif isinstance(given, Mapping):
+        aspects = [Aspect(x, tuple(_listed(aliases or ()))) for x, aliases in given.items()]
+    else:
+        aspects = list(map(Aspect, _listed(given)))
     if not aspects:
         raise SentimentError(f'--aspects={given} names no aspect. Write --aspects="battery,price".')
     limits.check(len(aspects), limits.ASPECTS, "--aspects", "aspects")
@@ -86,6 +94,13 @@ def _read(source: Source) -> list[Aspect]:
         if name:
             aspects.append(Aspect(name, tuple(aliases)))
     return aspects
+
+
+def _listed(given: str | Iterable[str]) -> list[str]:
+    names = _phrases(given) if isinstance(given, str) else list(given)
+    if not all(isinstance(name, str) for name in names):
+        raise SentimentError("The names and aliases of aspects must be strings.")
+    return names
 
 
 def _phrases(listed: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sentiment.data import text
 from sentiment.data.account import Account
 from sentiment.data.review import Review
-from sentiment.progress import Progress
+from sentiment.runtime.progress import Progress
 from sentiment.summary import language, sentences
 from sentiment.summary.sentences import Sentence
 

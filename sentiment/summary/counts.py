@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sentiment.labels import NEGATIVE, NEUTRAL, POSITIVE
+from sentiment.data.labels import NEGATIVE, NEUTRAL, POSITIVE
 
 FEWEST_OPINIONS = 10
 _Z = 1.959964

@@ -10,15 +10,15 @@ import numpy as np
 from jax.sharding import Mesh
 from jaxtyping import Array, Float
 
-from sentiment import hosts
 from sentiment.errors import SentimentError
-from sentiment.models.encoder import Architecture, Encoder
-from sentiment.models.packing import Packed
-from sentiment.pretrained import bert
-from sentiment.progress import Progress
+from sentiment.networks.encoder import Architecture, Encoder
+from sentiment.networks.packing import Packed
+from sentiment.networks.pretrained import bert
+from sentiment.networks.sharding import by_lanes, mesh_for
+from sentiment.runtime import hosts
+from sentiment.runtime.progress import Progress
 from sentiment.settings import DEFAULT_SUMMARY_ENCODER
 from sentiment.summary.sentences import spoken
-from sentiment.training.sharding import by_lanes, mesh_for
 
 Passage = tuple[str, ...]  # the tokens of a sentence or clause
 

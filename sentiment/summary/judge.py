@@ -9,7 +9,7 @@ import numpy as np
 from jaxtyping import Float, Int
 from scipy.special import expit, logit
 
-from sentiment.labels import NEGATIVE, NEUTRAL, POSITIVE
+from sentiment.data.labels import NEGATIVE, NEUTRAL, POSITIVE
 
 SHIPPED = Path(__file__).with_name("weights.json")
 # Three linear probes: whether a passage is positive, whether it holds an opinion, and whether a

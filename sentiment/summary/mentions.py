@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentiment import labels
-from sentiment.aspects.model import AspectModel
-from sentiment.data import text
+from sentiment.data import labels, text
+from sentiment.models.neural.aspects import AspectModel
 from sentiment.summary import judge, terms, vocabulary
 from sentiment.summary.aspect_list import Aspect
 from sentiment.summary.corpus import Row

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import Float
 
-from sentiment.output import written_whole
+from sentiment.runtime.output import written_whole
 from sentiment.summary import judge
 from sentiment.summary.encoding import Passage
 from sentiment.summary.sentences import Sentence

@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import sentencex
 from jaxtyping import Int
 
 from sentiment.data import text
@@ -103,9 +102,8 @@ def _token(written: str) -> str:
 
 
 def _sentence_starts(cleaned: str) -> Iterator[int]:
-    for line in re.finditer(r"[^\n]+", cleaned):
-        for sentence in sentencex.get_sentence_boundaries("en", line[0])[1:]:
-            yield line.start() + sentence["start_index"]
+    starts = (start for start, _ in text.sentence_spans(cleaned))
+    yield from (x for x in starts if x and cleaned[x - 1] != "\n")
     # The splitter waits for a capital, and many reviewers type none.
     yield from (x.end() for x in re.finditer(r"(?:[!?]|(?:\w{5}| )\.) ", cleaned))
 

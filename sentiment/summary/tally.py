@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentiment.labels import NEGATIVE, NEUTRAL, POSITIVE
+from sentiment.data.labels import NEGATIVE, NEUTRAL, POSITIVE
 from sentiment.summary import trend
 from sentiment.summary.corpus import Row
 from sentiment.summary.counts import Counts

@@ -1,11 +1,10 @@
 """Finds words and phrases in a sentence, whatever their number, hyphens or spaces."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from sentiment.data.plurals import singular
 from sentiment.summary.sentences import is_word, tokens_of, word_set
 
 DETERMINERS = word_set("the a an its it's this these that my your their our his her no any some")
@@ -22,27 +21,12 @@ FUNCTION_WORDS = DETERMINERS | word_set(
     least other another such same own several one two three four five first second last next
     myself itself yourself well pretty rather actually definitely especially highly enough etc"""
 )
-_IRREGULAR = {"knives": "knife", "shelves": "shelf", "feet": "foot", "teeth": "tooth"}
-_NO_PLURAL = re.compile(
-    r".{1,3}(?<!s)|.{1,2}|.*(?:ss|(?<!men)(?<!cp)us|sis|lens|news|series)|shorts"
-)
-_ADDS_ES = re.compile(r"(ss|sh|(?<!a)ch|[eo]ach|x|zz|lens|[^ao]us|[ta]o)es$")
 
 
 class Found(NamedTuple):
     key: str
     first: int
     end: int
-
-
-@lru_cache(2**16)
-def singular(word: str) -> str:
-    """It need only be the same for both numbers: "movie" and "movies" are both "movy"."""
-    word = word.removesuffix("'s")
-    word = _IRREGULAR.get(word, word)
-    if not _NO_PLURAL.fullmatch(word):
-        word = _ADDS_ES.sub(r"\1", word) if _ADDS_ES.search(word) else word.removesuffix("s")
-    return re.sub("(?<=..)ie$", "y", word)
 
 
 def key(tokens: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scipy.stats import fisher_exact
 
-from sentiment.labels import NEUTRAL
+from sentiment.data.labels import NEUTRAL
 from sentiment.summary.counts import FEWEST_OPINIONS, Counts
 
 _MOST_PERIODS = 12

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from sentiment.data import columns, text, values
+from sentiment.data import columns, plurals, text, values
 from sentiment.data.formats import delimited
 from sentiment.data.formats.table import Broken, Options, Rank, Table
 from sentiment.data.source import Source, open_source
@@ -97,7 +97,7 @@ def _aspect_of(feature: str, terms: Mapping[str, str]) -> str | None:
 
 
 def _singular(phrase: str) -> list[str]:
-    return [re.sub("ies$", "y", word).removesuffix("s") for word in text.words(phrase)]
+    return list(map(plurals.singular, text.words(phrase)))
 
 
 def _terms(path: str) -> dict[str, str]:

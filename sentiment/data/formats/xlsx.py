@@ -18,7 +18,7 @@ from sentiment.data.formats.table import (
 )
 from sentiment.data.source import Source
 from sentiment.errors import SentimentError
-from sentiment.progress import log
+from sentiment.runtime.progress import log
 
 RANK = Rank.BINARY
 _OLD_OR_LOCKED = b"\xd0\xcf\x11\xe0"

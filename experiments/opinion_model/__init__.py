@@ -1,0 +1,1 @@
+"""Fits and scores the model that `summarize` ships with."""

@@ -1,1 +1,0 @@
-"""Models that give a text a sentiment for each aspect."""

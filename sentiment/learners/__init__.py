@@ -1,0 +1,1 @@
+"""Learning algorithms on arrays. Each is `init` and `step` over explicit state."""

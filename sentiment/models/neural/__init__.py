@@ -1,0 +1,1 @@
+"""The recurrent and encoder models, for aspects and for stars."""

@@ -1,0 +1,1 @@
+"""Flax modules, from token ids to logits. They know nothing of text or files."""

@@ -1,0 +1,1 @@
+"""What every layer needs: devices and hosts, buckets, progress, and safe output."""

@@ -1,0 +1,68 @@
+"""`summarize`, and the summary that it returns."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sentiment.data import arguments
+from sentiment.settings import DEFAULT_SUMMARY_ENCODER, SUMMARY_ASPECTS, Data
+from sentiment.summary import analysis, aspect_list
+from sentiment.summary.findings import Findings
+from sentiment.summary.report import tables
+from sentiment.summary.report.folder import SummaryFolder
+
+
+@dataclass(frozen=True, repr=False)
+class Summary:
+    """Its tables are lists of rows, which `pandas.DataFrame` and `polars.DataFrame` accept."""
+
+    findings: Findings
+    inputs: tuple[str, str]  # the files of reviews and of aspects, which must not be written over
+
+    @property
+    def table(self) -> list[dict[str, object]]:
+        """The rows of summary.csv."""
+        return list(tables.summary_rows(self.findings))
+
+    @property
+    def mentions(self) -> list[dict[str, object]]:
+        """The rows of mentions.csv."""
+        return list(tables.mention_rows(self.findings))
+
+    def write(self, folder: str | Path) -> None:
+        """The report and its tables."""
+        SummaryFolder(str(folder), *self.inputs).write(self.findings)
+
+    def __repr__(self) -> str:
+        return tables.for_terminal(self.findings)
+
+
+def summarize(
+    data: Any = None,
+    aspects: aspect_list.Given | None = None,
+    *,
+    top: int = SUMMARY_ASPECTS,
+    workdir: str | Path = "",
+    encoder: str | Path = DEFAULT_SUMMARY_ENCODER,
+    caches: Sequence[Path] = (),
+    **reading: str,
+) -> Summary:
+    """What customers like and dislike. Nothing is written, except to `caches`.
+
+    Args:
+        data: a path, or a pandas or polars frame. Default: the embedded sample.
+        aspects: a list of names, examples by name, or a file. Default: discover them.
+        top: how many aspects to discover.
+        workdir: a trained aspect model to do the labelling instead.
+        encoder: a folder with a copy of the pretrained encoder.
+        caches: files that keep the model's readings between calls. The first is updated.
+        reading: `columns`, `scale` and `aspect_table`, as on the command line.
+    """
+    how = Data(**reading)  # type: ignore[arg-type]
+    source = how if data is None else arguments.as_data(data, how)
+    named = [] if aspects is None else aspect_list.parse(aspects)
+    request = analysis.Request(source, named, top, str(encoder), str(workdir), caches)
+    paths = (os.fspath(x) if isinstance(x, str | os.PathLike) else "" for x in (data, aspects))
+    return Summary(analysis.analyse(request), (next(paths), next(paths)))

@@ -1,0 +1,1 @@
+"""A summary as files: spreadsheets, and one page."""

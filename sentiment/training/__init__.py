@@ -1,1 +1,0 @@
-"""Batch iterators, losses and training loops, each with explicit state."""
