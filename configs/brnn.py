@@ -2,7 +2,7 @@
 
 python -m experiments.train --config=configs/brnn.py [--data=FILE]
 
-Expect a macro-F1 of about @brnn on the paper's camera data.
+Expect a macro-F1 of about 50 on the paper's camera data.
 """
 
 from ml_collections import ConfigDict

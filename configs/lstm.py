@@ -2,7 +2,7 @@
 
 python -m experiments.train --config=configs/lstm.py [--data=FILE]
 
-Expect a macro-F1 of about @lstm on the paper's camera data.
+Expect a macro-F1 of about 59 on the paper's camera data.
 """
 
 from ml_collections import ConfigDict

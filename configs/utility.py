@@ -2,7 +2,7 @@
 
 python -m experiments.train --config=configs/utility.py [--data=FILE]
 
-Expect an AUC of about @utility on book reviews: helpfulness is hard to predict.
+Expect an AUC of about 63 on book reviews: helpfulness is hard to predict.
 """
 
 from ml_collections import ConfigDict

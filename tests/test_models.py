@@ -77,10 +77,7 @@ def test_a_moved_run_gives_the_metrics_that_training_wrote(run):
 def test_a_run_keeps_its_curves_and_no_path(run):
     workdir, history = run[1], sentiment.load(run[1]).history
     assert [row["epoch"] for row in history] == [1, 2, 3][: len(history)] != []
-    assert (
-        pandas.read_csv(workdir / "history.csv", float_precision="round_trip").to_dict("records")
-        == history
-    )
+    assert pandas.read_csv(workdir / "history.csv").to_dict("records") == history
     assert (workdir / "history.png").read_bytes().startswith(b"\x89PNG")
     wanted = [(x["epoch"], k, pytest.approx(v)) for x in history for k, v in list(x.items())[1:]]
     assert list(scalars(*workdir.glob("tensorboard/*tfevents*"))) == wanted

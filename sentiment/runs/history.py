@@ -1,7 +1,9 @@
 """A run's learning curves: as a table, as a picture, and as TensorBoard scalars."""
 
+import importlib
 import io
 import tempfile
+import threading
 from pathlib import Path
 
 from sentiment.learners.base import Figures
@@ -11,6 +13,16 @@ History = list[Figures]  # a row for each epoch, with its number under "epoch"
 
 TABLE, PICTURE = "history.csv", "history.png"
 EVENTS = "tensorboard/events.out.tfevents.0"
+
+
+def warm_up() -> None:
+    """Import the writers' slow libraries in the background, while the first step compiles."""
+
+    def load() -> None:
+        for name in ("tensorboardX", "sentiment.runtime.plots", "matplotlib.backends.backend_agg"):
+            importlib.import_module(name)
+
+    threading.Thread(target=load).start()
 
 
 def as_table(history: History) -> bytes:

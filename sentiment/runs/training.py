@@ -13,6 +13,7 @@ from sentiment.data.splits import fingerprint
 from sentiment.models import families
 from sentiment.models.saved import Saved, nested
 from sentiment.runs import identity, loop, trained
+from sentiment.runs.history import warm_up
 from sentiment.runs.trained import TrainedModel
 from sentiment.runs.workdir import Workdir
 from sentiment.runtime import hosts
@@ -44,6 +45,8 @@ def train(
 
     def fitted(checkpoints: loop.Checkpoints | None) -> Saved:
         learner, finish = job.prepare()
+        if checkpoints:
+            warm_up()
         state, history = loop.run(learner, checkpoints)
         model = finish(state)
         metadata, arrays = model.saved()
