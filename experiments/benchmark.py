@@ -1,4 +1,4 @@
-"""Time the kernel, training, reading and the summary; beside strkernels and PyTorch if installed.
+"""Time the kernel, training, reading and the summary, beside whichever rivals are installed.
 
 python -m experiments.benchmark [--data=FILE] [--aspect_data=FILE] [--only=kernel]
 """
@@ -45,7 +45,7 @@ def main(arguments: list[str]) -> None:
             read_reviews(Data(FLAGS.aspect_data), "aspects"), FLAGS.rounds
         ),
         "reading": lambda: reading.lines(texts(), FLAGS.rounds),
-        "summary": lambda: summary.lines(cli.data_settings(FLAGS)),
+        "summary": lambda: summary.lines(cli.data_settings(FLAGS), FLAGS.rounds),
     }
     print(
         f"jax {jax.__version__} on Python {platform.python_version()}, {devices.core_count()} "

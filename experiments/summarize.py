@@ -10,7 +10,7 @@ from absl import flags
 import sentiment
 from experiments import cli
 from sentiment.runtime.progress import log
-from sentiment.settings import DEFAULT_SUMMARY_ENCODER, SUMMARY_ASPECTS
+from sentiment.settings import DEFAULT_ENCODER, SUMMARY_ASPECTS
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("data", "", "A file of reviews. Default: the embedded sample.", FLAGS)
@@ -20,9 +20,7 @@ flags.DEFINE_string(
 )
 flags.DEFINE_integer("top", SUMMARY_ASPECTS, "How many aspects to discover.", 1, 200, FLAGS)
 flags.DEFINE_string("workdir", "", "A trained aspect model to do the labelling instead.", FLAGS)
-flags.DEFINE_string(
-    "encoder", DEFAULT_SUMMARY_ENCODER, "A folder with a copy of this model.", FLAGS
-)
+flags.DEFINE_string("encoder", DEFAULT_ENCODER, "A folder with a copy of this model.", FLAGS)
 cli.define_reading_flags(FLAGS)
 
 
@@ -38,7 +36,7 @@ def main(arguments: list[str]) -> None:
         top=FLAGS.top,
         workdir=FLAGS.workdir,
         encoder=FLAGS.encoder,
-        caches=folder.memories,
+        caches=folder.caches,
         **cli.reading(FLAGS),
     )
     summary.write(FLAGS.out)

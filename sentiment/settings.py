@@ -15,7 +15,6 @@ from typing import Any, TypeVar
 from sentiment.errors import SentimentError
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-DEFAULT_SUMMARY_ENCODER = "intfloat/e5-small-v2"
 SUMMARY_ASPECTS = 15
 CHECKPOINT_SECONDS = 60.0
 

@@ -4,25 +4,27 @@ import json
 from itertools import product
 
 import numpy as np
+import pandas
+import polars
 import pytest
 
-from experiments.opinion_model import fitting
+import sentiment
 from sentiment.data import labels
 from sentiment.data.account import Account
+from sentiment.data.reading import read_reviews
 from sentiment.data.review import Review
 from sentiment.errors import SentimentError
-from sentiment.settings import DEFAULT_SUMMARY_ENCODER, Data, Descent, RecurrentSettings
-from sentiment.summary import analysis, corpus, discovery, judge, mentions, tally
+from sentiment.settings import DEFAULT_ENCODER, Data, Descent, RecurrentSettings
+from sentiment.summary import corpus, mentions, tally
 from sentiment.summary.aspect_list import Aspect
-from sentiment.summary.encoding import FrozenEncoder
-from sentiment.summary.reader import Reader
+from sentiment.summary.opinion_model import FrozenEncoder, OpinionModel, Weights
+from sentiment.summary.opinions import Cache
 from tests.files import write
 from tests.pretrained import from_hub, tiny_bert
 from tests.test_commands import command
-from tests.test_models import trained_metrics
 from tests.test_summary_table import table
 
-# Model-written and model-labelled. None is among the clauses that the weights are fitted on.
+# Model-written and model-labelled. None is among the sentences that the model is fitted on.
 CASES = [
     ("The saddle isn’t any good.", {"saddle": "negative"}),
     ("NO PROBLEMS WITH THE GEARS", {"gear": "positive"}),
@@ -39,33 +41,81 @@ CASES = [
 
 
 @pytest.fixture(scope="module")
-def reader():
-    from_hub(DEFAULT_SUMMARY_ENCODER, "model.safetensors")
-    shipped = judge.shipped()
-    return Reader(
-        FrozenEncoder(DEFAULT_SUMMARY_ENCODER, shipped.fingerprint).states, shipped.weights
-    )
+def model():
+    from_hub(DEFAULT_ENCODER, "model.safetensors")
+    return OpinionModel(Weights.read(), FrozenEncoder())
 
 
-def answers(reader, text, names):
+def answers(model, text, names):
     rows = corpus.prepare([Review(0, text)], Account())
-    found = mentions.by_words(rows, discovery.complete([*map(Aspect, names)], rows, reader), reader)
+    found = mentions.read(rows, model, Cache(b"")).about([*map(Aspect, names)], model).mentions
     own = {name: [x for x in found if x.aspect == name] for name in names}
     return {x: labels.NAMES[tally.deciding(y).polarity] if y else None for x, y in own.items()}
 
 
 @pytest.mark.parametrize(("text", "wanted"), CASES, ids=range(len(CASES)))
-def test_kinds_of_sentences(reader, text, wanted):
-    assert answers(reader, text, wanted) == wanted
+def test_kinds_of_sentences(model, text, wanted):
+    assert answers(model, text, wanted) == wanted
 
 
-def test_sentences_that_other_tools_get_wrong(reader, real_data):
-    path = real_data.parent / "cases" / "sentences.jsonl"
-    if not path.is_file():
+def cases(real_data, name):
+    if not (path := real_data.parent / "cases" / name).is_file():
         pytest.skip("no cases beside the real reviews")
-    cases = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-    wrong = [x["text"] for x in cases if answers(reader, x["text"], x["aspects"]) != x["aspects"]]
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def test_sentences_that_other_tools_get_wrong(model, real_data):
+    found = cases(real_data, "sentences.jsonl")
+    wrong = [x["text"] for x in found if answers(model, x["text"], x["aspects"]) != x["aspects"]]
     assert len(wrong) <= 3, wrong
+
+
+def test_opinions_that_words_alone_get_wrong(model, real_data):
+    def is_right(case):
+        said = answers(model, case["text"], case["ask"])
+        return all(
+            said[x] == y or (y is None and said[x] == "neutral") for x, y in case["aspects"].items()
+        )
+
+    wrong = [x["text"] for x in cases(real_data, "opinions.jsonl") if not is_right(x)]
+    assert len(wrong) <= 10, wrong
+
+
+def test_a_sentences_opinions_do_not_depend_on_its_company_or_the_cache(model, tmp_path):
+    rows = corpus.prepare(read_reviews(Data()).reviews[:60], Account())
+    sentences, cache = [x.tokens for row in rows for x in row.sentences], Cache(b"weights")
+    together = cache.read(sentences, model)
+    for i in range(0, len(sentences), 17):
+        alone = Cache(b"").read([sentences[i]], model)
+        np.testing.assert_equal(alone[1:], together.take(together.sentence == i)[1:])
+
+    cache.save(tmp_path / "cache")
+    same, other = Cache(b"weights"), Cache(b"other weights")
+    for loaded in (same, other):
+        loaded.load(tmp_path / "cache")
+    np.testing.assert_equal(same.read(sentences, None), together)
+    with pytest.raises(AttributeError):  # it needs the model
+        other.read(sentences, None)
+
+
+def test_reasons_general_verdicts_and_names_that_the_text_does_not_use(model):
+    texts = [f"Order {i}. It took {i + 3} weeks to get here." for i in range(6)]
+    texts += [f"Order {i}. The box arrived crushed and torn." for i in range(6, 10)]
+    texts += ["I love it!", "The colour faded badly."]
+    summary = sentiment.summarize(polars.DataFrame({"text": texts}), ["delivery", "price"])
+    assert [(x["aspect"], x["negative"]) for x in summary.table] == [("delivery", 10), ("price", 0)]
+    late, damaged = summary.reasons
+    assert (late["reviews"], "weeks" in late["reason"]) == (6, True)
+    assert (damaged["reviews"], "crushed" in damaged["reason"]) == (4, True)
+    assert "1 positive and 0 negative" in str(summary)
+    assert "Of the 11 particular complaints, 9% fall under no aspect" in str(summary)
+
+
+def test_reviews_without_words_or_opinions(model):
+    frame = pandas.DataFrame({"text": ["👍", "..."]})
+    assert [x["reviews"] for x in sentiment.summarize(frame, ["price"]).table] == [0]
+    with pytest.raises(SentimentError, match="too few or too short"):
+        sentiment.summarize(frame)
 
 
 @pytest.fixture
@@ -82,7 +132,7 @@ def tents(tmp_path):
     return write(tmp_path / "tents.csv", rows), texts
 
 
-def test_the_command_discovers_aspects_and_takes_them_back_edited(reader, tents, tmp_path):
+def test_the_command_discovers_aspects_and_takes_them_back_edited(model, tents, tmp_path):
     path, texts = tents
     result = command(tmp_path, "summarize", f"--data={path}", "--out=out")
     assert "5 repeated" in result.stderr
@@ -95,55 +145,42 @@ def test_the_command_discovers_aspects_and_takes_them_back_edited(reader, tents,
     assert len(found) == 54
     assert all(texts[int(x["row"])][int(x["start"]) : int(x["end"])] == x["quote"] for x in found)
 
-    # With no model at hand, only reuse can answer.
     edited = (tmp_path / "out/aspects.csv").read_text().replace("\nsmell", "\nstink")
     write(tmp_path / "out/aspects.csv", edited)
-    arguments = "--aspects=out/aspects.csv", "--out=again", "--encoder=./nowhere"
-    assert command(tmp_path, "summarize", f"--data={path}", *arguments).returncode == 0
+    arguments = "--aspects=out/aspects.csv", "--out=again"
+    assert "Read 0 new" in command(tmp_path, "summarize", f"--data={path}", *arguments).stderr
     assert table(tmp_path / "again/summary.csv")[1] == overall[1] | {"aspect": "stink"}
+
+
+def test_a_frame_gives_the_files_summary_and_writes_only_when_asked(
+    model, tents, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    summary = sentiment.summarize(pandas.read_csv(tents[0]), ["zipper", "smell"])
+    assert list(tmp_path.iterdir()) == [tents[0]]
+    assert summary.table == sentiment.summarize(tents[0], "zipper,smell").table
+    summary.write("out")
+    for name, rows in (("mentions", summary.mentions), ("reasons", summary.reasons)):
+        pandas.testing.assert_frame_equal(
+            pandas.read_csv(f"out/{name}.csv"), pandas.DataFrame(rows)
+        )
 
 
 def test_another_encoder_is_refused(tents, tmp_path):
     with pytest.raises(SentimentError, match="not the model"):
-        analysis.analyse(
-            analysis.Request(Data(str(tents[0])), encoder=tiny_bert(tmp_path / "tiny"))
-        )
+        sentiment.summarize(tents[0], encoder=tiny_bert(tmp_path / "tiny"))
 
 
 def test_a_model_without_a_class_for_no_mention_counts_only_opinions(tmp_path):
-    rows = [
-        [f"The zip {i} is {x}.", y]
-        for i in range(60)
-        for x, y in (("good", 1), ("bad", -1), ("on", 0))
+    kinds = (("good", 1), ("bad", -1), ("on", 0))
+    rows = [[f"The zip {i} is {x}.", y] for i in range(60) for x, y in kinds]
+    data = write(tmp_path / "a.csv", [["text", "aspect_zip"], *rows])
+    sentiment.train(RecurrentSettings(train=Descent(learning_rate=0.02)), data, tmp_path / "run")
+    new = pandas.DataFrame({"text": ["The zip 1 is on. The zip 2 is bad.", "The zip 3 is on."]})
+    summary = sentiment.summarize(new, workdir=tmp_path / "run", encoder="./nowhere")
+    assert [(x["polarity"], x["start"], x["end"]) for x in summary.mentions] == [
+        ("negative", 17, 34)
     ]
-    data = Data(str(write(tmp_path / "a.csv", [["text", "aspect_zip"], *rows])))
-    trained_metrics(
-        RecurrentSettings(data=data, train=Descent(learning_rate=0.02)), tmp_path / "run"
-    )
-    new = write(
-        tmp_path / "b.csv", [["text"], ["The zip 1 is on. The zip 2 is bad."], ["The zip 3 is on."]]
-    )
-    request = analysis.Request(Data(str(new)), workdir=str(tmp_path / "run"), encoder="./nowhere")
-    summary = analysis.analyse(request)
-    assert [(x.polarity, x.quote) for x in summary.mentions] == [(labels.NEGATIVE, (17, 34))]
-    assert not summary.tells_neutral
+    assert summary.table[0]["neutral"] is None
     with pytest.raises(SentimentError, match="no aspect price"):
-        analysis.analyse(request._replace(aspects=[Aspect("price")]))
-
-
-def test_fitting_recovers_planted_directions_and_leans_to_neither_side():
-    rng, groups = np.random.default_rng(0), fitting.written_groups()
-    states = {x: rng.normal(size=(len(x) + 1, 6)) for x in fitting.passages_of(groups)}
-    for passage, polarity in {x.clause: x.polarity for g in groups for x in g.examples}.items():
-        states[passage][0, :2] += 2 * (polarity - 1), 3 * abs(polarity - 1)
-    prepared = [fitting.prepared(x._replace(is_real=True), states) for x in groups]
-    weights = fitting.fit(prepared)
-    assert np.abs(weights.probes[:-1, :2]).argmax(axis=0).tolist() == [0, 1]
-    states = map(np.vstack, zip(*(x.states for x in prepared), strict=True))
-    said, _ = judge.verdicts(
-        judge.Evidence(*(judge.readings(x, weights.probes) for x in states)), weights
-    )
-    truth = np.concatenate([x.polarities for x in prepared])
-    blame, praise = (np.mean(said[truth == x] == x) for x in (labels.NEGATIVE, labels.POSITIVE))
-    assert min(blame, praise) > 0.8
-    assert abs(blame - praise) < 0.03
+        sentiment.summarize(new, ["price"], workdir=tmp_path / "run")

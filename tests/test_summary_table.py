@@ -15,10 +15,11 @@ from sentiment.data.account import Account
 from sentiment.data.labels import NEGATIVE, NEUTRAL, POSITIVE
 from sentiment.data.review import Review
 from sentiment.errors import SentimentError
-from sentiment.summary import corpus, judge, mentions, tally, trend
+from sentiment.summary import corpus, mentions, tally, trend
 from sentiment.summary.aspect_list import Aspect
 from sentiment.summary.counts import Counts
 from sentiment.summary.findings import Findings
+from sentiment.summary.report import tables
 from sentiment.summary.report.folder import SummaryFolder
 from tests.files import read
 
@@ -47,7 +48,16 @@ def summary():
         grip, bell = row.sentences
         polarity, whole = POSITIVE if row.unit < 30 else NEGATIVE, mentions.span(grip)
         found += [
-            mentions.Mention(row, "grip", polarity, 1, whole, whole, mentions.span(grip, 2, 3))
+            mentions.Mention(
+                row,
+                "grip",
+                polarity,
+                1,
+                whole,
+                whole,
+                mentions.span(grip, 2, 3),
+                "holds well" if row.unit < 30 else HOSTILE,
+            )
         ] * 2
         if row.unit < 3:
             whole = mentions.span(bell)
@@ -83,12 +93,26 @@ def test_a_review_takes_the_side_of_most_of_its_mentions():
     assert side((POSITIVE, 0.6), (NEGATIVE, 0.7)) == NEGATIVE
 
 
-def test_an_aspects_mood_settles_doubtful_mentions_and_leaves_clear_ones():
-    signs = np.array([5.0] * 30 + [-0.5, -3, -0.5])
-    read = np.column_stack([signs, np.ones((33, 2))])
-    weights = judge.Weights(None, None, np.zeros(2), np.array([1, 0]), np.array([0, 0, 0, 0, 9]))
-    said, _ = judge.verdicts(judge.Evidence(read, read, read), weights, [np.arange(33) // 32])
-    assert said[-3:].tolist() == [POSITIVE, NEGATIVE, NEGATIVE]
+def test_reasons_count_reviews_and_not_mentions(folder):
+    assert [list(x.values())[:4] for x in table(folder / "reasons.csv")] == [
+        ["grip", "negative", f"'{HOSTILE}", "20"],
+        ["grip", "positive", "holds well", "30"],
+    ]
+
+
+def test_opinions_that_disagree_with_the_stars_are_the_first_thing_said(summary):
+    flipped = [x._replace(polarity=POSITIVE - x.polarity) for x in summary.mentions]
+    assert "disagree" not in tables.for_terminal(summary)
+    assert tables.for_terminal(summary._replace(mentions=flipped)).startswith(
+        "Warning: the opinions disagree"
+    )
+
+
+def test_what_the_table_leaves_out_is_counted(summary):
+    complaints = [x for x in summary.mentions[::-2] if x.polarity == NEGATIVE]
+    rest = summary._replace(on_the_whole=complaints[:3] * 2, on_other_things=complaints[:5])
+    assert "0 positive and 3 negative" in rest.remainder[0]
+    assert "Of the 25 particular complaints, 20% fall under no aspect" in rest.remainder[1]
 
 
 def test_summary_csv(folder):
@@ -146,10 +170,17 @@ def test_the_page_in_a_browser(folder):
         assert names.all_inner_texts() == ["Bell", "Grip"]
 
         names.last.click()
-        assert page.locator("blockquote mark b").all_inner_texts() == ["grip"] * 10
-        assert "is bad <script>30." in page.locator(".of-negative blockquote").first.inner_text()
+        assert page.locator(".reasons summary").all_inner_texts() == [
+            f"{HOSTILE} 20",
+            "Holds well 30",
+        ]
+        assert page.locator("blockquote:visible mark b").all_inner_texts() == ["grip"] * 10
+        assert (
+            "is bad <script>30."
+            in page.locator(".of-negative blockquote:visible").first.inner_text()
+        )
         page.locator(".of-negative .more").click()
-        assert page.locator(".of-negative blockquote").count() == 20
+        assert page.locator(".of-negative blockquote:visible").count() == 20
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
         page.select_option("#product", label=f"{HOSTILE} (10)")

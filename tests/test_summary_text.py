@@ -10,7 +10,7 @@ from sentiment.data import dates, text
 from sentiment.data.account import Account
 from sentiment.data.review import Review
 from sentiment.errors import SentimentError
-from sentiment.summary import aspect_list, corpus, language, sentences, terms
+from sentiment.summary import aspect_list, corpus, language, sentences
 from sentiment.summary.aspect_list import Aspect
 from tests.files import csv_text, write
 
@@ -41,33 +41,24 @@ def test_located_text_is_the_cleaned_text(raw):
 def test_every_word_is_found_at_its_place_and_no_quote_starts_a_formula(raw):
     found = []
     for sentence in sentences.split(raw):
-        for i, (token, (start, end)) in enumerate(zip(*sentence, strict=True)):
+        for token, (start, end) in zip(*sentence, strict=True):
             if sentences.is_word(token):
                 found.append(token)
                 assert text.clean(raw[start:end]).lower() == token
-                for first in (0, sentence.clause(i, i + 1)[0]):
-                    assert raw[sentence.spans[first, 0]] not in "=+-@"
+        assert raw[sentence.spans[0, 0]] not in "=+-@"
     assert found == text.words(text.clean(raw))
 
 
 @pytest.mark.parametrize(
-    ("review", "clauses"),
+    ("review", "wanted"),
     [
-        ("Loud horn but weak lamp", ["loud horn", "weak lamp"]),
-        ("The built-in pump costs 1,000; sad", ["the built - in pump costs 1 , 000", "sad"]),
+        ("The built-in pump costs 1,000; sad", ["the built - in pump costs 1 , 000 ; sad"]),
         ("Fine.Really fine! yes", ["fine .", "really fine !", "yes"]),
-        ("Nothing but trouble", ["nothing but trouble"]),
         ("- good grip\n👎 bell", ["good grip", "👎 bell"]),
     ],
 )
-def test_clauses(review, clauses):
-    found = [
-        " ".join(x.tokens[slice(*x.clause(i, i + 1))])
-        for x in sentences.split(review)
-        for i, token in enumerate(x.tokens)
-        if sentences.is_word(token) and token != "but"
-    ]
-    assert list(dict.fromkeys(found)) == clauses
+def test_sentences(review, wanted):
+    assert [" ".join(x.tokens) for x in sentences.split(review)] == wanted
 
 
 def test_text_without_full_stops_is_read_to_the_end_in_short_parts():
@@ -102,13 +93,7 @@ def test_text_without_full_stops_is_read_to_the_end_in_short_parts():
     ],
 )
 def test_spellings_of_one_term_share_a_key(same):
-    assert len(set(map(terms.key_of, same.split("/")))) == 1
-
-
-def test_the_longest_term_wins_and_parts_of_words_never_match():
-    finder = terms.Finder(map(terms.key_of, ["sound", "sound card", "pad"]))
-    tokens = sentences.tokens_of("The sound-cards, the padding and the sound")
-    assert [x.key for x in finder.find(tokens)] == ["soundcard", "sound"]
+    assert len({sentences.key(sentences.tokens_of(x)) for x in same.split("/")}) == 1
 
 
 def test_language():
@@ -191,6 +176,8 @@ def test_a_list_of_aspects_as_a_spreadsheet_saves_it(tmp_path, separator, encodi
 def test_plain_lists_of_names(tmp_path):
     wanted = [Aspect("battery life"), Aspect("price")]
     assert aspect_list.parse(" battery  life, price,") == wanted
+    assert aspect_list.parse(["battery life", "price"]) == wanted
+    assert aspect_list.parse({"price": ["cost"]}) == [Aspect("price", ("cost",))]
     assert aspect_list.parse(str(write(tmp_path / "a.txt", "battery life\r\n\r\nprice"))) == wanted
 
 
@@ -205,12 +192,6 @@ def test_bad_lists_are_refused(given, message):
 def test_a_few_words_are_a_repeat_only_on_the_same_day():
     reviews = [Review(i, "Too many ads", date=f"2024-01-0{1 + i // 2}") for i in range(6)]
     assert [x.review.row for x in corpus.prepare(reviews, Account())] == [0, 2, 4]
-
-
-def test_neighbouring_words_do_not_add_up_to_a_term():
-    finder = terms.Finder(map(terms.key_of, ["area", "meat", "beans", "shorts", "check-in"]))
-    tokens = sentences.tokens_of("They are a pain to me at check in, and would be an inch short")
-    assert [x.key for x in finder.find(tokens)] == ["check in"]
 
 
 def test_dates_that_could_be_misread():

@@ -1,52 +1,67 @@
-"""Refits the summary's weights, and scores them on what they were not fitted to."""
+"""Fits the opinion model, resuming where it stopped, and scores it on corpora that it never saw."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from experiments.opinion_model import fitting as fitting
-from experiments.opinion_model import scores as scores
-from sentiment.data import public
-from sentiment.data.formats import hu_liu
-from sentiment.data.reading import Dataset
+from experiments.opinion_model import examples, hu_liu_scores, table_scores
+from experiments.opinion_model.batches import Batcher
+from experiments.opinion_model.training import OpinionLearner, Recipe
+from sentiment.data.reading import read_reviews
 from sentiment.errors import SentimentError
-from sentiment.runtime.output import written_whole
-from sentiment.summary import encoding, judge
-from sentiment.summary.encoding import Passage
-from sentiment.summary.reader import Reader
+from sentiment.runs import loop
+from sentiment.runs.workdir import Workdir
+from sentiment.runtime.progress import log
+from sentiment.runtime.tables import aligned
+from sentiment.settings import CHECKPOINT_SECONDS, Data
+from sentiment.summary.opinion_model import FrozenEncoder, OpinionModel, Weights
 
-_CREDIT = f"Fitted on model-written clauses, and on: {public.CORPORA['hu_liu'].credit}"
+
+def domains(without: Sequence[str]) -> list[examples.Domain]:
+    """`without` may name domains, and the two sources: "written" and "labelled"."""
+    sources = {"written": examples.written, "labelled": examples.labelled}
+    found = [x for name, read in sources.items() if name not in without for x in read()]
+    if unknown := set(without) - {*sources, *(x.name for x in found)}:
+        raise SentimentError(f"--without names {min(unknown)}, which is no source or domain.")
+    return [x for x in found if x.name not in without]
 
 
-def run(data: str, encoder_name: str, out: Path, labelled: Dataset | None) -> Iterator[str]:
-    """Writes the weights to `out`, and then gives the lines of the scores."""
-    source = public.locate(data)
-    files = {file.stem: file for file in (source.files if source.is_folder else [source])}
-    if missing := [name for name in scores.PRODUCTS if name not in files]:
-        raise SentimentError(f"{data} lacks {missing[0]}.txt. Give both of Hu and Liu's archives.")
-    products = {name: list(hu_liu.sentences(files[name])) for name in scores.PRODUCTS}
-    encoder, known = encoding.FrozenEncoder(encoder_name), dict[Passage, np.ndarray]()
+def fit(
+    data: Sequence[examples.Domain], encoder: FrozenEncoder, recipe: Recipe, workdir: str
+) -> Weights:
+    sentences = sum(len(x.examples) for x in data)
+    log.info("Fitting on %s sentences of %d domains.", f"{sentences:,}", len(data))
+    # A folder for each recipe and state of the data, so that only the same fit is resumed.
+    name = hashlib.sha256(ascii((recipe, encoder.fingerprint, data)).encode()).hexdigest()[:12]
+    folder = Workdir(f"{workdir}/{name}")
+    with folder.locked():
+        checkpoints = loop.Checkpoints(folder.last_step(), folder.save_step, CHECKPOINT_SECONDS)
+        state, _ = loop.run(OpinionLearner(Batcher(data, encoder), encoder, recipe), checkpoints)
+    return Weights(state.descent.params, encoder.fingerprint)
 
-    def states(passages: Sequence[Passage]) -> list[np.ndarray]:
-        new = [x for x in dict.fromkeys(passages) if x not in known]
-        known.update(zip(new, encoder.states(new), strict=True))
-        return [known[x] for x in passages]
 
-    groups = [*map(fitting.product_group, products.values()), *fitting.written_groups()]
-    states(fitting.passages_of(groups))
-    prepared = [fitting.prepared(group, known) for group in groups]
-    weights = fitting.fit(prepared)
-    with written_whole(out) as file:
-        shipped = judge.Shipped(encoding.fingerprint(encoder.pretrained), _CREDIT, weights)
-        print(shipped.as_json(), file=file)
-
-    def unseen(i: int) -> Reader:
-        return Reader(states, fitting.fit(prepared[:i] + prepared[i + 1 :]))
-
-    yield scores.lines(
-        {x: scores.score(x, y, unseen(i)) for i, (x, y) in enumerate(products.items())}
-    )
-    if labelled:
-        seen = (sentence.text for own in products.values() for sentence in own)
-        yield scores.from_names_alone(labelled, "test", seen, Reader(states, weights))
+def scores(model: OpinionModel, hu_liu: str, tables: Sequence[str]) -> Iterator[str]:
+    if hu_liu:
+        yield hu_liu_scores.lines(hu_liu, model)
+    if not tables:
+        return
+    found: dict[str, list[Sequence[float]]] = {}
+    for path in tables:
+        dataset = read_reviews(Data(path), "aspects", every_row=True)
+        reviews, names = dataset.reviews, dataset.aspects
+        answers = (
+            table_scores.by_summary(reviews, names, model),
+            table_scores.by_keywords(reviews, names),
+        )
+        found[Path(path).name] = [
+            table_scores.measure(table_scores.labelled(reviews), x) for x in answers
+        ]
+    found["Mean"] = list(np.mean([*found.values()], axis=0))
+    rows = [
+        [f"{name}: {method}", *(f"{x:.3f}" for x in figures)]
+        for name, own in found.items()
+        for method, figures in zip(("summary", "keywords"), own, strict=True)
+    ]
+    yield aligned([["From the names alone", *table_scores.MEASURES], *rows])

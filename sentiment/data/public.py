@@ -62,19 +62,19 @@ def locate(path: str) -> Source:
     if not path:
         log.info(SAMPLE_NOTICE)
         return Source(SAMPLE)
-    return Source(fetch(path)) if path in CORPORA else open_source(path)
+    return Source(fetch(path, CORPORA[path])) if path in CORPORA else open_source(path)
 
 
-def fetch(name: str) -> Path:
+def fetch(name: str, corpus: Corpus) -> Path:
     """The folder that holds a corpus, which is downloaded if it is missing or altered."""
     import pooch  # slow to import, and most runs download nothing
 
-    corpus = CORPORA[name]
     folder = Path(os.environ.get("SENTIMENT_CACHE") or pooch.os_cache("review-sentiment")) / name
     address = f"{os.environ.get('SENTIMENT_DATA_MIRROR', _HOST).rstrip('/')}/{corpus.folder}"
     for file, checksum in corpus.files.items():
         try:
-            pooch.retrieve(f"{address}/{file}", f"sha256:{checksum}", file, folder)
+            target = folder / file
+            pooch.retrieve(f"{address}/{file}", f"sha256:{checksum}", target.name, target.parent)
         except (OSError, ValueError) as error:
             cause = "the download has the wrong checksum" if "SHA256" in str(error) else ""
             cause = cause or getattr(error, "strerror", None) or "it cannot be reached"

@@ -11,11 +11,11 @@ import numpy as np
 from jax import lax
 from jaxtyping import Array, Bool, Float
 
+from sentiment.networks import bfloat16
 from sentiment.networks.packing import Packed, pack
 from sentiment.networks.pooling import AspectAttention
 
 _EXACT = lax.Precision.HIGHEST
-_Dense = partial(nn.Dense, precision=_EXACT)
 
 
 class Architecture(NamedTuple):
@@ -30,20 +30,25 @@ class Architecture(NamedTuple):
     last_token: int  # [SEP]
 
     def pack(self, texts: Sequence[np.ndarray], batch_size: int) -> Packed:
-        marked = [np.concatenate([[self.first_token], ids, [self.last_token]]) for ids in texts]
-        return pack(marked, batch_size, sizes_per_doubling=4)
+        return pack(list(map(self.marked, texts)), batch_size, sizes_per_doubling=4)
+
+    def marked(self, ids: np.ndarray) -> np.ndarray:
+        return np.concatenate([[self.first_token], ids, [self.last_token]])
 
 
 class _Layer(nn.Module):
     shape: Architecture
+    in_bfloat16: bool
 
     @nn.compact
     def __call__(
         self, x: Float[Array, "lanes time hidden"], visible: Bool[Array, "lanes time time"]
     ) -> Float[Array, "lanes time hidden"]:
         hidden, norm = self.shape.hidden_size, partial(_norm, self.shape)
+        dot = bfloat16.dot_general if self.in_bfloat16 else None
+        dense = partial(nn.Dense, precision=_EXACT, dot_general=dot)
         query, key, value = (
-            _Dense(hidden, name=name)(x).reshape(*x.shape[:2], self.shape.heads, -1)
+            dense(hidden, name=name)(x).reshape(*x.shape[:2], self.shape.heads, -1)
             for name in ("query", "key", "value")
         )
         scores = jnp.einsum(
@@ -51,9 +56,14 @@ class _Layer(nn.Module):
         )
         attention = jax.nn.softmax(jnp.where(visible[:, None], scores, -1e30))
         read = jnp.einsum("lhqk,lkhd->lqhd", attention, value, precision=_EXACT).reshape(x.shape)
-        x = norm("attention_norm")(x + _Dense(hidden, name="attention_out")(read))
-        inner = jax.nn.gelu(_Dense(self.shape.inner_size, name="up")(x), approximate=False)
-        return norm("output_norm")(x + _Dense(hidden, name="down")(inner))
+        x = norm("attention_norm")(x + dense(hidden, name="attention_out")(read))
+        inner = _gelu(dense(self.shape.inner_size, name="up")(x))
+        return norm("output_norm")(x + dense(hidden, name="down")(inner))
+
+
+def _gelu(x: Array) -> Array:
+    """`jax.nn.gelu` goes through erfc, which is several times slower on CPU."""
+    return x * (0.5 + 0.5 * lax.erf(x * 0.5**0.5))
 
 
 def _norm(shape: Architecture, name: str) -> nn.LayerNorm:
@@ -64,6 +74,7 @@ class Encoder(nn.Module):
     """Each token's final state. A token sees only its own text, and has its place in that."""
 
     shape: Architecture
+    in_bfloat16: bool = False  # whether dense layers round their factors, which doubles their speed
 
     @nn.compact
     def __call__(self, batch: Packed) -> Float[Array, "lanes time hidden"]:
@@ -82,7 +93,7 @@ class Encoder(nn.Module):
         )
         x = _norm(shape, "input_norm")(x)
         for i in range(shape.layers):
-            x = _Layer(shape, name=f"layer_{i}")(x, visible)
+            x = _Layer(shape, self.in_bfloat16, name=f"layer_{i}")(x, visible)
         return x
 
 

@@ -47,6 +47,15 @@ def pack(texts: Sequence[np.ndarray], batch_size: int, sizes_per_doubling: int =
     return Packed(tokens, starts, ends, lane, first, last)
 
 
+def side_by_side(texts: Sequence[np.ndarray], lanes: int, time: int) -> Packed:
+    """Each text at the start of its own lane, so that not even rounding depends on the others."""
+    tokens, last = np.zeros((time, lanes), np.int32), np.zeros(lanes, np.int32)
+    for i, text in enumerate(texts):
+        tokens[: len(text), i], last[i] = text, len(text) - 1
+    times, first = np.arange(time)[:, None], np.zeros_like(last)
+    return Packed(tokens, times == first, times == last, np.arange(lanes), first, last)
+
+
 def _bucket(time: int, sizes_per_doubling: int) -> int:
     """With two sizes, the next of 64, 96, 128, 192, 256, ..."""
     step = (1 << (time - 1).bit_length()) // (2 * sizes_per_doubling)

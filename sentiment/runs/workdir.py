@@ -63,7 +63,11 @@ class Workdir:
                 )
         return False, self._last_good_step(wanted)
 
-    def _last_good_step(self, wanted: Identity) -> Saved | None:
+    def last_step(self) -> Saved | None:
+        """For a caller that knows the folder to hold no other run."""
+        return hosts.on_first(lambda: self._last_good_step(None))
+
+    def _last_good_step(self, wanted: Identity | None) -> Saved | None:
         names = self._steps()[::-1]
         for i, name in enumerate(names):
             try:
@@ -80,9 +84,9 @@ class Workdir:
             return saved
         return None
 
-    def _checked(self, name: str, wanted: Identity) -> Saved:
+    def _checked(self, name: str, wanted: Identity | None) -> Saved:
         saved = self._store.load(name)
-        if conflict := identity.conflict(saved.metadata, wanted):
+        if wanted and (conflict := identity.conflict(saved.metadata, wanted)):
             raise SentimentError(
                 f"{self} holds a run with {conflict}.\n"
                 "Choose another --workdir, or remove that folder."

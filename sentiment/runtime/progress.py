@@ -2,8 +2,9 @@
 
 import contextlib
 import logging
+import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from typing import TypeVar
 
@@ -33,6 +34,20 @@ class Progress:
         for done, item in enumerate(items, 1):
             yield item
             self.reach(done)
+
+
+@contextlib.contextmanager
+def bar(job: str, unit: str, total: int) -> Iterator[Callable[[int], object]]:
+    """A function that takes how much is done. It draws a bar in a terminal, and else logs lines."""
+    if not sys.stderr.isatty():
+        yield Progress(job, unit, total).reach
+        return
+    from tqdm import tqdm
+
+    with tqdm(
+        desc=job, total=total, unit=f" {unit}", unit_scale=True, delay=1, leave=False
+    ) as drawn:
+        yield lambda done: drawn.update(done - drawn.n)
 
 
 @contextlib.contextmanager

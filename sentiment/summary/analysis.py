@@ -12,23 +12,23 @@ from sentiment.errors import SentimentError
 from sentiment.models.neural.aspects import AspectModel
 from sentiment.runs import trained
 from sentiment.runtime.progress import log
-from sentiment.settings import DEFAULT_SUMMARY_ENCODER, SUMMARY_ASPECTS, Data
-from sentiment.summary import corpus, discovery, judge, mentions, tally, trend
+from sentiment.settings import DEFAULT_ENCODER, SUMMARY_ASPECTS, Data
+from sentiment.summary import corpus, discovery, mentions, reasons, tally, trend
 from sentiment.summary.aspect_list import Aspect
 from sentiment.summary.corpus import Row
-from sentiment.summary.encoding import FrozenEncoder
 from sentiment.summary.findings import Findings
 from sentiment.summary.mentions import Mention
-from sentiment.summary.reader import Reader
+from sentiment.summary.opinion_model import FrozenEncoder, OpinionModel, Weights
+from sentiment.summary.opinions import Cache
 
 
 class Request(NamedTuple):
     data: Data
     aspects: Sequence[Aspect] = ()  # with none, they are discovered
     top: int = SUMMARY_ASPECTS  # how many to discover
-    encoder: str = DEFAULT_SUMMARY_ENCODER
+    encoder: str = DEFAULT_ENCODER
     workdir: str = ""  # of an aspect model that does the labelling instead
-    memories: Sequence[Path] = ()  # files of earlier readings; the first is brought up to date
+    caches: Sequence[Path] = ()  # files of earlier readings; the first is brought up to date
 
 
 def analyse(request: Request) -> Findings:
@@ -45,8 +45,9 @@ def analyse(request: Request) -> Findings:
 
     if model:
         aspects, found = list(map(Aspect, names)), mentions.by_model(rows, names, model)
+        rest: list[tuple[Mention, ...]] = [(), ()]
     else:
-        aspects, found = _without_labels(rows, request)
+        aspects, found, rest = _without_labels(rows, request)
     lines = tally.lines(rows, found, [aspect.name for aspect in aspects], days)
     by_name = {aspect.name: aspect for aspect in aspects}
     return Findings(
@@ -60,30 +61,33 @@ def analyse(request: Request) -> Findings:
         by_trained_model=bool(model),
         tells_neutral=not model or mentions.tells_neutral(model),
         notes=notes,
+        on_the_whole=rest[0],
+        on_other_things=rest[1],
     )
 
 
-def _without_labels(rows: Sequence[Row], request: Request) -> tuple[list[Aspect], list[Mention]]:
-    shipped = judge.shipped()
-    reader = Reader(FrozenEncoder(request.encoder, shipped.fingerprint).states, shipped.weights)
-    for path in request.memories:
-        reader.recall(path)
+def _without_labels(
+    rows: Sequence[Row], request: Request
+) -> tuple[list[Aspect], list[Mention], list[tuple[Mention, ...]]]:
+    """The aspects, their mentions, and the opinions on the whole and on other things."""
+    weights = Weights.read()
+    model, cache = OpinionModel(weights, FrozenEncoder(request.encoder)), Cache(weights.digest)
+    for path in request.caches:
+        cache.load(path)
     try:
-        if request.aspects:
-            aspects = discovery.complete(request.aspects, rows, reader)
-        else:
-            aspects = discovery.discover(rows, reader, request.top)
-        if not aspects:
-            raise SentimentError(
-                "These reviews are too few or too short to show aspects. Name some, as in "
-                '--aspects="battery,price".'
-            )
-        found = mentions.by_words(rows, aspects, reader)
+        reading = mentions.read(rows, model, cache)
     finally:  # also after Ctrl-C
-        if request.memories:
-            reader.remember(request.memories[0])
-    log.info("Judged %s new passages.", f"{reader.passages_read:,}")
-    return aspects, found
+        if request.caches:
+            cache.save(request.caches[0])
+
+    aspects = list(request.aspects) or discovery.discover(reading, model, request.top)
+    if not aspects:
+        raise SentimentError(
+            "These reviews are too few or too short to show aspects. Name some, as in "
+            '--aspects="battery,price".'
+        )
+    found = reading.about(aspects, model)
+    return aspects, reasons.with_reasons(found.mentions, found.opinions), list(found[2:])
 
 
 def _aspect_model(workdir: str) -> AspectModel:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sentiment.data import arguments
-from sentiment.settings import DEFAULT_SUMMARY_ENCODER, SUMMARY_ASPECTS, Data
+from sentiment.settings import DEFAULT_ENCODER, SUMMARY_ASPECTS, Data
 from sentiment.summary import analysis, aspect_list
 from sentiment.summary.findings import Findings
 from sentiment.summary.report import tables
@@ -31,6 +31,11 @@ class Summary:
         """The rows of mentions.csv."""
         return list(tables.mention_rows(self.findings))
 
+    @property
+    def reasons(self) -> list[dict[str, object]]:
+        """The rows of reasons.csv."""
+        return list(tables.reason_rows(self.findings))
+
     def write(self, folder: str | Path) -> None:
         """The report and its tables."""
         SummaryFolder(str(folder), *self.inputs).write(self.findings)
@@ -45,7 +50,7 @@ def summarize(
     *,
     top: int = SUMMARY_ASPECTS,
     workdir: str | Path = "",
-    encoder: str | Path = DEFAULT_SUMMARY_ENCODER,
+    encoder: str | Path = DEFAULT_ENCODER,
     caches: Sequence[Path] = (),
     **reading: str,
 ) -> Summary:

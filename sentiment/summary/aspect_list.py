@@ -1,4 +1,4 @@
-"""Aspects with the words that stand for them, and the file in which a user edits them."""
+"""Aspects with their aliases, and the file in which a user edits them."""
 
 import os
 import re
@@ -10,7 +10,6 @@ from sentiment.data.formats.table import Broken, Options
 from sentiment.data.source import Source, open_source
 from sentiment.errors import SentimentError
 from sentiment.summary.sentences import is_word, tokens_of
-from sentiment.summary.terms import key_of
 
 _SEPARATOR = re.compile(r"[,;|\t\r\n]")
 _LOOKS_LIKE_A_FILE = re.compile(r"^[~.]*/|\.(csv|tsv|txt|xlsx?|json)$", re.IGNORECASE)
@@ -24,11 +23,7 @@ Given = str | os.PathLike | Iterable[str] | Mapping[str, Iterable[str]]
 
 class Aspect(NamedTuple):
     name: str
-    aliases: tuple[str, ...] = ()  # with none, the usual words for the name are looked up
-
-    @property
-    def keys(self) -> set[str]:
-        return set(map(key_of, (self.name, *self.aliases)))
+    aliases: tuple[str, ...] = ()  # further examples of it
 
 
 def is_file(given: str) -> bool:

@@ -15,6 +15,11 @@ _TELLING_WORDS = word_set(
     pero bueno buena malo mala excelente producto perfecto muito bom ótimo produto molto ottimo
     buono è het een goed niet zeer hai nahi accha"""
 )
+# Text that is full of these needs no identifier, which is slow.
+_ENGLISH_WORDS = word_set(
+    """the and this that these with have has had you they them it it's its but not for from
+    are were be been would will very when which than just your"""
+)
 _ENOUGH = 2000  # characters
 
 
@@ -24,9 +29,12 @@ def _identifier() -> langid.LanguageIdentifier:
 
 
 def is_english(cleaned: str) -> bool:
-    words = [x for x in text.words(cleaned[:_ENOUGH]) if not any(map(str.isdigit, x))]
-    if not words:
+    words = [
+        x for x in text.words(cleaned[:_ENOUGH]) if x.isalpha() or not any(map(str.isdigit, x))
+    ]
+    needed = _CLEAR_LEAD if _TELLING_WORDS.isdisjoint(words) else _SLIGHT_LEAD
+    is_plainly_english = sum(x in _ENGLISH_WORDS for x in words) >= max(2, len(words) / 6)
+    if not words or (is_plainly_english and needed == _CLEAR_LEAD):
         return True
     scores = dict(_identifier().rank(" ".join(words)))
-    needed = _CLEAR_LEAD if _TELLING_WORDS.isdisjoint(words) else _SLIGHT_LEAD
     return bool(max(scores.values()) - scores["en"] < needed)

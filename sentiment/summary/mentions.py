@@ -1,71 +1,109 @@
-"""Finds where reviews mention aspects, and with what polarity."""
+"""Which aspect each opinion is about, and where it stands in its review."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Bool, Float
 
 from sentiment.data import labels, text
 from sentiment.models.neural.aspects import AspectModel
-from sentiment.summary import judge, terms, vocabulary
 from sentiment.summary.aspect_list import Aspect
 from sentiment.summary.corpus import Row
-from sentiment.summary.reader import Place, Reader
-from sentiment.summary.sentences import Sentence
+from sentiment.summary.opinion_model import GENERAL, OpinionModel
+from sentiment.summary.opinions import Cache, Opinions
+from sentiment.summary.sentences import Sentence, Words, key, keys_in, tokens_of
 
 Span = tuple[int, int]  # characters of the review as it was written
+
+LEAST_LOGIT = -1.0  # below this, an opinion is about none of the names
+LITERAL_BONUS = 2.0  # for a name that the opinion uses
+_LEAST_CONFIDENCE = 0.5
 
 
 class Mention(NamedTuple):
     row: Row
     aspect: str
     polarity: int
-    sureness: float
+    confidence: float
     sentence: Span
-    quote: Span  # what the polarity rests on: the clause, or else the sentence
-    term: Span  # empty where a trained model found the mention
+    quote: Span  # the opinion's words
+    term: Span  # its target, which may be empty
+    reason: str = ""
+    typicality: float = 0.0  # how near it is to the middle of its reason
 
 
-def by_words(rows: Sequence[Row], aspects: Sequence[Aspect], reader: Reader) -> list[Mention]:
-    """One mention for each clause that holds an aspect's name or alias."""
-    owners = defaultdict(list)
-    for aspect in aspects:
-        for key in aspect.keys:
-            owners[key].append(aspect.name)
-    finder = terms.Finder(owners)
-    found: list[tuple[Row, str]] = []
-    places: list[Place] = []
-    for row in rows:
-        for sentence in row.sentences:
-            seen = set()
-            for key, first, end in finder.find(sentence.tokens):
-                clause = sentence.clause(first, end)
-                is_aside = vocabulary.describes_something_else(sentence.tokens, first, end)
-                for name in owners[key]:
-                    if (name, clause[1]) not in seen and not (is_aside and name.lower() != key):
-                        seen.add((name, clause[1]))
-                        found.append((row, name))
-                        places.append((sentence, first, end))
-
-    evidence = reader.evidence(places)
-    stands_alone = judge.clause_share(evidence, reader.weights.gate) > 0.5
-    moods = [_numbered(x for _, x in found), _numbered((row.review.product, x) for row, x in found)]
-    judged = zip(*judge.verdicts(evidence, reader.weights, moods), stands_alone, strict=True)
-    mentions = []
-    for (row, name), (sentence, first, end), (polarity, sureness, alone) in zip(
-        found, places, judged, strict=True
-    ):
-        whole = span(sentence)
-        quote = span(sentence, *sentence.clause(first, end)) if alone else whole
-        term = span(sentence, first, end)
-        mentions.append(Mention(row, name, int(polarity), float(sureness), whole, quote, term))
-    return mentions
+class Sorted(NamedTuple):
+    mentions: list[Mention]
+    opinions: Opinions  # one for each of those
+    on_the_whole: tuple[Mention, ...]
+    on_other_things: tuple[Mention, ...]
 
 
-def _numbered(values: Iterable[Hashable]) -> np.ndarray:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(x, len(numbers)) for x in values], int)
+class Reading(NamedTuple):
+    places: list[tuple[Row, Sentence]]
+    opinions: Opinions  # each with the number of its place
+
+    def take(self, chosen: np.ndarray) -> "Reading":
+        return self._replace(opinions=self.opinions.take(chosen))
+
+    def phrases(self) -> Iterator[tuple[Words, Words]]:
+        """Each opinion's words, and those of its target."""
+        for i, words, target in zip(*(x.tolist() for x in self.opinions[:3]), strict=True):
+            tokens = self.places[i][1].tokens
+            yield tokens[slice(*words)], tokens[slice(*target)]
+
+    def about(self, aspects: Sequence[Aspect], model: OpinionModel) -> "Sorted":
+        """Each opinion goes to the nearest name or alias, if one is near enough."""
+        owners = {x: aspect.name for aspect in aspects for x in aspect.aliases}
+        owners |= {aspect.name: aspect.name for aspect in aspects}
+        scores = logits(self.opinions, [*owners, GENERAL], model)
+        scores[:, :-1] += LITERAL_BONUS * self.uses(list(owners))
+        is_near, nearest = scores.max(axis=1) > LEAST_LOGIT, scores.argmax(axis=1)
+        is_owned, names = is_near & (nearest < len(owners)), list(owners.values())
+        return Sorted(
+            self.take(is_owned).mentions([names[i] for i in nearest[is_owned]]),
+            self.opinions.take(is_owned),
+            tuple(self.take(is_near & ~is_owned).mentions()),
+            tuple(self.take(~is_near).mentions()),
+        )
+
+    def uses(self, names: Sequence[str]) -> Bool[np.ndarray, "opinions names"]:
+        """Whether each opinion's words hold each name."""
+        columns = defaultdict(list)
+        for i, name in enumerate(names):
+            columns[key(tokens_of(name.replace("_", " ")))].append(i)
+        found = np.zeros((len(self.opinions.sentence), len(names)), bool)
+        for row, (words, _) in zip(found, self.phrases(), strict=True):
+            for phrase in columns.keys() & keys_in(words):
+                row[columns[phrase]] = True
+        return found
+
+    def mentions(self, aspects: Iterable[str] | None = None) -> list[Mention]:
+        """`aspects` has a name for each opinion, if they have any."""
+        found = []
+        for name, i, words, target, polarity, confidence in zip(
+            aspects or repeat(""), *(x.tolist() for x in self.opinions[:5]), strict=False
+        ):
+            (row, sentence), quote = self.places[i], span(self.places[i][1], *words)
+            term = span(sentence, *target) if target[0] < target[1] else (quote[0], quote[0])
+            found.append(Mention(row, name, polarity, confidence, span(sentence), quote, term))
+        return found
+
+
+def read(rows: Sequence[Row], model: OpinionModel, cache: Cache) -> Reading:
+    places = [(row, sentence) for row in rows for sentence in row.sentences]
+    found = cache.read([sentence.tokens for _, sentence in places], model)
+    return Reading(places, found.take(found.confidence >= _LEAST_CONFIDENCE))
+
+
+def logits(
+    opinions: Opinions, names: Sequence[str], model: OpinionModel
+) -> Float[np.ndarray, "n names"]:
+    found = model.names([name.replace("_", " ") for name in names])
+    return opinions.topic.astype(np.float32) @ found.vectors.T + found.bias
 
 
 def span(sentence: Sentence, first: int = 0, end: int = 0) -> Span:
@@ -91,6 +129,6 @@ def by_model(rows: Sequence[Row], names: Sequence[str], model: AspectModel) -> l
     mentions = []
     for i, j in np.argwhere(decided != unmentioned).tolist():
         (row, place), polarity = parts[i], int(decided[i, j])
-        sureness, nothing = float(probabilities[i, j, polarity]), (place[0], place[0])
-        mentions.append(Mention(row, names[j], polarity, sureness, place, place, nothing))
+        confidence, nothing = float(probabilities[i, j, polarity]), (place[0], place[0])
+        mentions.append(Mention(row, names[j], polarity, confidence, place, place, nothing))
     return mentions

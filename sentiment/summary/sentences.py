@@ -1,4 +1,4 @@
-"""Cuts a review into sentences, tokens and clauses, and keeps their places in the user's text."""
+"""Cuts a review into sentences and tokens, and keeps their places in the user's text."""
 
 import re
 import unicodedata
@@ -10,6 +10,9 @@ import numpy as np
 from jaxtyping import Int
 
 from sentiment.data import text
+from sentiment.data.plurals import singular
+
+Words = tuple[str, ...]  # a sentence's tokens
 
 _LONGEST = 80  # tokens; text without full stops is read in parts of at most this many
 
@@ -26,28 +29,20 @@ def word_set(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
-_CONTRASTS = word_set("but however although though whereas except unfortunately while")
+FUNCTION_WORDS = word_set(
+    """the a an its this these that those my your their our his her no any some i me we us you he
+    him she it they them who which what when where why how am is are was were be been being have has
+    had do does did will would should can cannot could may might must get gets got and or but nor so
+    if then than because as while although of in on at by for from to with without about into over
+    under up down out off after before like not never always also too very really quite just only
+    even still here there now all both each every many much more most other such one"""
+)
 _PAUSES = word_set(", ; : ( ) . .. ... - -- – — ! ?")
-_LEFT_OFF_THE_START = _CONTRASTS | _PAUSES | {"and", "yet"}
-_LEFT_OFF_THE_END = _PAUSES - {".", "!", "?"}
-_SUBJECTS = word_set("the it it's its i i'm i've my they this there you we")
 
 
 class Sentence(NamedTuple):
-    tokens: tuple[str, ...]  # words in lower case, marks and emoji
+    tokens: Words  # words in lower case, marks and emoji
     spans: Int[np.ndarray, "tokens 2"]  # their starts and ends in the review as it was written
-
-    def clause(self, first: int, end: int) -> tuple[int, int]:
-        """The first and end token of the clause around tokens `first` to `end`."""
-        starts = [0, *_clause_starts(self), len(self.tokens)]
-        left, right = max(x for x in starts if x <= first), min(x for x in starts if x >= end)
-        while left < first and (
-            self.tokens[left] in _LEFT_OFF_THE_START or self.tokens[left][0] in _BULLETS
-        ):
-            left += 1
-        while right > end and self.tokens[right - 1] in _LEFT_OFF_THE_END:
-            right -= 1
-        return left, right
 
 
 def is_word(token: str) -> bool:
@@ -56,6 +51,21 @@ def is_word(token: str) -> bool:
 
 def tokens_of(phrase: str) -> tuple[str, ...]:
     return tuple(_token(match[0]) for match in _TOKEN.finditer(text.clean(phrase)))
+
+
+def key(words: Sequence[str]) -> str:
+    """What "view-finders" and "viewfinder" have in common."""
+    return "".join([*words[:-1], *map(singular, words[-1:])]).replace("-", "")
+
+
+def keys_in(words: Words) -> set[str]:
+    """The key of each run of up to three words. "Are a" is left out, or it would be an area."""
+    return {
+        key(words[first : last + 1])
+        for last, word in enumerate(words)
+        if word not in FUNCTION_WORDS or words[last - 1] not in FUNCTION_WORDS
+        for first in range(max(last - 2, 0), last + 1)
+    }
 
 
 def split(raw: str) -> list[Sentence]:
@@ -115,19 +125,3 @@ def _short_parts(tokens: Sequence[str], start: int, stop: int) -> Iterator[tuple
         yield start, end
         start = end
     yield start, stop
-
-
-def _clause_starts(sentence: Sentence) -> Iterator[int]:
-    tokens, spans = sentence
-    for i in range(1, len(tokens) - 1):
-        token, before, after = tokens[i], tokens[i - 1], tokens[i + 1]
-        is_joined = spans[i - 1, 1] == spans[i, 0] and spans[i, 1] == spans[i + 1, 0]
-        if token in _PAUSES:
-            # Not in "built-in" or "1,000".
-            if not (is_joined and (token in "-." or (before[-1].isdigit() and after[0].isdigit()))):
-                yield i + 1
-        elif token in _CONTRASTS:
-            if before not in ("nothing", "anything", "all", "a", "everything"):
-                yield i
-        elif token in ("and", "yet") and after in _SUBJECTS:
-            yield i

@@ -51,8 +51,8 @@ class Pretrained(NamedTuple):
     params: dict[str, Any]
 
 
-def load(name: str) -> Pretrained:
-    folder = hub.locate(name)
+def load(name: str, revision: str | None = None) -> Pretrained:
+    folder = hub.locate(name, revision)
     try:
         config = json.loads((folder / hub.CONFIG).read_bytes())
         names = _NAMES.get(config.get("model_type"))

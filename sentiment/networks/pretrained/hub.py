@@ -9,26 +9,31 @@ CONFIG, WEIGHTS = "config.json", "model.safetensors"
 _FILES = [CONFIG, WEIGHTS, "vocab.txt", "tokenizer.json", "tokenizer_config.json"]
 
 
-def locate(name: str) -> Path:
+def locate(name: str, revision: str | None = None) -> Path:
     """A folder as it is, or a model of the hub, which is downloaded once into its usual cache."""
     folder = local_path(name)
     if not folder.is_dir():
         if name.startswith(("/", ".", "~")):
             raise SentimentError(f"There is no folder {name}. Check the path.")
-        folder = _downloaded(name)
+        folder = _downloaded(name, revision)
     if missing := [file for file in (CONFIG, WEIGHTS) if not (folder / file).is_file()]:
         raise SentimentError(f"The model {name} has no {' and no '.join(missing)}. Choose another.")
     return folder
 
 
-def _downloaded(name: str) -> Path:
+def _downloaded(name: str, revision: str | None) -> Path:
     import huggingface_hub  # slow to import, and a saved run needs no hub
 
     try:
-        cached = [huggingface_hub.try_to_load_from_cache(name, file) for file in _FILES[:3]]
+        cached = [
+            huggingface_hub.try_to_load_from_cache(name, file, revision=revision)
+            for file in _FILES[:3]
+        ]
         if all(isinstance(path, str) for path in cached):  # then the network is not even asked
             return Path(str(cached[0])).parent
-        return Path(huggingface_hub.snapshot_download(name, allow_patterns=_FILES))
+        return Path(
+            huggingface_hub.snapshot_download(name, revision=revision, allow_patterns=_FILES)
+        )
     except Exception as error:  # the hub's client passes on the errors of its HTTP library
         raise SentimentError(
             f"Cannot fetch {name} from the Hugging Face hub ({type(error).__name__}). Check the "

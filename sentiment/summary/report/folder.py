@@ -17,13 +17,14 @@ from sentiment.summary.findings import Findings
 from sentiment.summary.report import page
 from sentiment.summary.report import tables as tables
 
-_MEMORY, _WRITTEN = ".readings.npz", ".written.json"
+_CACHE, _WRITTEN = ".readings.npz", ".written.json"
 _ASPECTS = "aspects.csv"
 _WRITERS: dict[str, Callable[[Path, Findings], None]] = {
     "summary.csv": lambda path, x: write_csv(
         path, tables.summary_rows(x), tables.SUMMARY + tables.SUMMARY_MORE
     ),
     "mentions.csv": lambda path, x: write_csv(path, tables.mention_rows(x), tables.MENTIONS),
+    "reasons.csv": lambda path, x: write_csv(path, tables.reason_rows(x), tables.REASONS),
     "trend.csv": lambda path, x: write_csv(path, tables.trend_rows(x), tables.TREND),
     "labels.csv": lambda path, x: write_csv(path, tables.label_rows(x), tables.label_header(x)),
     _ASPECTS: lambda path, x: write_csv(path, aspect_list.as_rows(x.aspects)),
@@ -48,10 +49,10 @@ class SummaryFolder:
             raise SentimentError(f"--out={out} cannot be a folder: a file is in the way.")
 
     @property
-    def memories(self) -> list[Path]:
+    def caches(self) -> list[Path]:
         """An edited list of aspects usually lies in the folder of an earlier run."""
-        beside = [self._aspect_file.with_name(_MEMORY)] if self._aspect_file else []
-        return [self.path / _MEMORY, *beside]
+        beside = [self._aspect_file.with_name(_CACHE)] if self._aspect_file else []
+        return [self.path / _CACHE, *beside]
 
     def write(self, summary: Findings) -> None:
         written: dict[str, str] = {}

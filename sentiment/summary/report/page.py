@@ -1,6 +1,5 @@
 """A summary as one page. Its script draws the tables from the data that is gathered here."""
 
-from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import jinja2
 
 from sentiment.data import text
-from sentiment.data.labels import NEGATIVE, NEUTRAL, POSITIVE
+from sentiment.data.labels import NAMES, NEGATIVE, NEUTRAL, POSITIVE
 from sentiment.data.public import SAMPLE_NOTICE
 from sentiment.runtime.output import written_whole
 from sentiment.summary import corpus, tally
@@ -20,6 +19,7 @@ from sentiment.summary.report import tables
 # For each aspect and polarity, over all reviews and for each product. They bound the page's size.
 _QUOTES, _QUOTES_IN_ALL = 100, 30_000
 _QUOTE_CHARACTERS = 600
+_REASONS = 8
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
 )
@@ -42,11 +42,12 @@ def write(path: Path, summary: Findings) -> None:
     page = _TEMPLATES.get_template("summary.html").render(
         summary=summary,
         data=data,
-        notes=summary.notes + [SAMPLE_NOTICE] * (not summary.source),
+        notes=[*filter(None, [summary.warning]), *summary.notes]
+        + [SAMPLE_NOTICE] * (not summary.source),
         reviews=len(scopes[""]),
         products=len(scopes) - 1,
         foreign=summary.account.left_out[corpus.NOT_ENGLISH],
-        agreement=_agreement_with_stars(summary),
+        agreement=summary.agreement_with_stars,
         plain_table=tables.for_terminal(summary),
     )
     with written_whole(path) as file:
@@ -71,6 +72,12 @@ def _line(line: tally.Line, most_quotes: int) -> dict[str, Any]:
         "direction": line.trend and line.trend.direction,
         "course": line.trend and [x[:2] for x in line.trend.counts],
         "quotes": quotes,
+        "reasons": {
+            NAMES[side]: [
+                [x.name, x.reviews, _quote(x.quote)] for x in line.reasons if x.polarity == side
+            ][: min(most_quotes, _REASONS)]
+            for side in (NEGATIVE, POSITIVE)
+        },
     }
 
 
@@ -81,16 +88,3 @@ def _quote(mention: Mention) -> list[Any]:
     parts = [text.located(review.text[a:b]).text for a, b in pairwise(cuts)]
     short = [x if len(x) <= _QUOTE_CHARACTERS else f"{x[:_QUOTE_CHARACTERS]}…" for x in parts]
     return [short, review.row, review.stars, review.product]
-
-
-def _agreement_with_stars(summary: Findings) -> tuple[float, float] | None:
-    """The positive share of opinions in the best-rated reviews, and in the worst-rated."""
-    counts = Counter(
-        (stars > 3, x.polarity)
-        for x in summary.mentions
-        if (stars := x.row.review.stars) is not None and not 2 < stars < 4.5
-    )
-    best, worst = (Counts(counts[x, POSITIVE], counts[x, NEGATIVE], 0) for x in (True, False))
-    if best.is_too_few or worst.is_too_few:
-        return None
-    return best.positive / best.opinions, worst.positive / worst.opinions

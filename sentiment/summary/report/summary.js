@@ -101,6 +101,12 @@ function quote([[before, opening, term, closing, after], row, stars, product]) {
     make("small", {}, about.filter(Boolean).join(" · ")));
 }
 
+function reasons(line, polarity) {
+  const reason = ([name, count, typical]) =>
+    make("details", {}, make("summary", {}, capital(name), " ", make("b", {}, whole(count))), quote(typical));
+  return make("div", { class: "reasons" }, (line.reasons[polarity] ?? []).map(reason));
+}
+
 function quotes(line, polarity) {
   const all = line.quotes[polarity], list = make("div", {});
   const more = make("button", { class: "more", onclick: () => show(QUOTES_MORE) }, "Show more");
@@ -112,7 +118,7 @@ function quotes(line, polarity) {
   }
   show(QUOTES_AT_FIRST);
   const heading = make("h3", { class: polarity }, `${capital(polarity)}: ${counted(line[polarity], "review")}`);
-  return all.length > 0 && make("div", { class: `of-${polarity}` }, heading, list, more, rest);
+  return all.length > 0 && make("div", { class: `of-${polarity}` }, heading, reasons(line, polarity), list, more, rest);
 }
 
 function detail(line) {
@@ -125,7 +131,7 @@ function detail(line) {
   const shown = [...byId("table").querySelectorAll("thead th")].filter(x => x.offsetParent);
   return make("tr", { class: "detail" }, make("td", { colspan: shown.length },
     make("p", {}, facts.filter(Boolean).join(" ")),
-    words.length > 0 && make("p", { class: "soft" }, `Also counts: ${words.join(", ")}`),
+    words.length > 0 && make("p", { class: "soft" }, `Also known as: ${words.join(", ")}`),
     line.course && !line.few && chart(line),
     make("div", { class: "quotes" }, ["negative", "positive", "neutral"].map(x => quotes(line, x)))));
 }

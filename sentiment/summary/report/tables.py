@@ -1,5 +1,6 @@
 """A summary as rows for spreadsheets, and as a table for the terminal."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -23,9 +24,11 @@ SUMMARY = (
     "high",
 )
 SUMMARY_MORE = ("too_few", "complaint_stars", "star_gap", "stars_at_stake", "trend")
-MENTIONS = ("row", "aspect", "polarity", "quote", "start", "end")
+MENTIONS = ("row", "aspect", "polarity", "quote", "start", "end", "reason", "confidence")
+REASONS = ("aspect", "polarity", "reason", "reviews", "quote")
 TREND = ("product", "aspect", "period", *SUMMARY[2:])
 _PRODUCTS_IN_TERMINAL, _NAME_WIDTH = 5, 16
+_REASONS_IN_TERMINAL, _REASON_WIDTH = 3, 50
 
 
 def _cells(counts: Counts, tells_neutral: bool) -> dict[str, object]:
@@ -40,7 +43,7 @@ def _cells(counts: Counts, tells_neutral: bool) -> dict[str, object]:
 
 
 def summary_rows(summary: Findings) -> Rows:
-    for product, aspect, counts, stars, trend, _ in summary.lines:
+    for product, aspect, counts, stars, trend, *_ in summary.lines:
         more = (
             "yes" if counts.is_too_few else "",
             *(stars or [None] * 3),
@@ -58,7 +61,15 @@ def mention_rows(summary: Findings) -> Rows:
     for x in summary.mentions:
         review, (start, end) = x.row.review, x.quote
         cells = review.row, x.aspect, labels.NAMES[x.polarity], review.text[start:end], start, end
-        yield dict(zip(MENTIONS, cells, strict=True))
+        yield dict(zip(MENTIONS, (*cells, x.reason, round(x.confidence, 2)), strict=True))
+
+
+def reason_rows(summary: Findings) -> Rows:
+    for line in (x for x in summary.lines if not x.product):
+        for polarity, name, reviews, typical in sorted(line.reasons, key=lambda x: x.polarity):
+            quote = typical.row.review.text[slice(*typical.quote)]
+            cells = line.aspect, labels.NAMES[polarity], name, reviews, quote
+            yield dict(zip(REASONS, cells, strict=True))
 
 
 def trend_rows(summary: Findings) -> Rows:
@@ -115,7 +126,14 @@ def for_terminal(summary: Findings) -> str:
         "Trend": [x.trend.direction if x.trend else "" for x in overall],
     }
     shown = [[name, *cells] for name, cells in table.items() if any(cells)]
-    parts = [aligned(list(zip(*shown, strict=True))), _side_by_side(summary.lines)]
+    parts = [
+        summary.warning,
+        aligned(list(zip(*shown, strict=True))),
+        "\n".join(summary.remainder),
+        _reasons(overall, labels.NEGATIVE, "What goes wrong, with the number of reviews"),
+        _reasons(overall, labels.POSITIVE, "What is praised"),
+        _side_by_side(summary.lines),
+    ]
     notes = [
         "Score = (positive - negative) / (positive + negative). "
         f"? marks fewer than {FEWEST_OPINIONS} opinions: too few to tell.",
@@ -124,6 +142,19 @@ def for_terminal(summary: Findings) -> str:
     if any(x.stars for x in overall):
         notes.append("Complaints' stars: their mean, and how that compares with other reviews.")
     return "\n\n".join(filter(None, [*parts, "\n".join(notes)]))
+
+
+def _reasons(lines: Sequence[tally.Line], polarity: int, title: str) -> str:
+    rows = []
+    for line in lines:
+        own = [x for x in line.reasons if x.polarity == polarity][:_REASONS_IN_TERMINAL]
+        own = [x for x in own if x.reviews > 1] or own[:1]
+        names = (
+            f"{textwrap.shorten(x.name, _REASON_WIDTH, placeholder='...')} ({x.reviews:,})"
+            for x in own
+        )
+        rows += [_printable(f"  {line.aspect}: {'; '.join(names)}")] * bool(own)
+    return "\n".join([title, *rows]) if rows else ""
 
 
 def _side_by_side(lines: Sequence[tally.Line]) -> str:

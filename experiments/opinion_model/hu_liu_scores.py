@@ -1,26 +1,25 @@
-"""Scores the summary on Hu and Liu's products, each with weights that never saw it."""
+"""Scores the summary on Hu and Liu's products, none of which its model was fitted on."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from sentiment.data import labels, text
+from sentiment.data import labels, public, text
 from sentiment.data.account import Account
+from sentiment.data.formats import hu_liu
 from sentiment.data.formats.hu_liu import Sentence
 from sentiment.data.labels import NEGATIVE, NEUTRAL, POSITIVE
-from sentiment.data.reading import Dataset
 from sentiment.data.review import Review
-from sentiment.models import metrics
-from sentiment.models.neural.aspects import label_array
+from sentiment.errors import SentimentError
 from sentiment.runtime.tables import aligned
 from sentiment.summary import corpus, discovery, mentions, tally
 from sentiment.summary.aspect_list import Aspect
 from sentiment.summary.counts import Counts
-from sentiment.summary.reader import Reader
-from sentiment.summary.terms import key_of
+from sentiment.summary.opinion_model import OpinionModel
+from sentiment.summary.opinions import Cache
+from sentiment.summary.sentences import key, tokens_of
 
 _FEATURES, _ASPECTS, _ALIASES, _ANNOTATIONS = 10, 15, 5, 10
 # Each product's set, and its own names and its maker's, which are not features.
@@ -48,10 +47,15 @@ class Score(NamedTuple):
     net_errors: list[tuple[float, float]]  # of the table, and of the annotated mentions alone
 
 
-def score(product: str, annotated: Sequence[Sentence], reader: Reader) -> Score:
+def key_of(phrase: str) -> str:
+    return key(tokens_of(phrase))
+
+
+def score(product: str, annotated: Sequence[Sentence], model: OpinionModel) -> Score:
     """The summary sees the sentences and their reviews' numbers, but no product name."""
     reviews = [Review(i, x.text, review_number=str(x.review)) for i, x in enumerate(annotated)]
     rows = corpus.prepare([x for x in reviews if x.text], Account())
+    reading = mentions.read(rows, model, Cache(b""))
     own_names = {"product", *map(key_of, PRODUCTS[product][1].split(", "))}
     truth: dict[str, list[tuple[int, int]]] = defaultdict(list)
     spellings: dict[str, str] = {}
@@ -64,13 +68,12 @@ def score(product: str, annotated: Sequence[Sentence], reader: Reader) -> Score:
 
     words = {
         key_of(word)
-        for name, aliases in discovery.discover(rows, reader, _ASPECTS)
+        for name, aliases in discovery.discover(reading, model, _ASPECTS)
         for word in text.words(" ".join([name, *aliases[:_ALIASES]]))
     }
     found = np.mean([key_of(text.words(x)[-1]) in words for x in features])
 
-    given = discovery.complete(list(map(Aspect, features)), rows, reader)
-    mentioned = mentions.by_words(rows, given, reader)
+    mentioned = reading.about(list(map(Aspect, features)), model).mentions
     said = _by_row(mentioned)
     pairs = [(y, said.get((i, name), NEUTRAL)) for name in features for i, y in truth[name]]
     nets = {x.aspect: x.counts.score or 0 for x in tally.lines(rows, mentioned, features, {})}
@@ -86,17 +89,22 @@ def _by_row(mentioned: Iterable[mentions.Mention]) -> dict[tuple[int, str], int]
     grouped = defaultdict(list)
     for x in mentioned:
         grouped[x.row.review.row, x.aspect].append(x)
-    return {key: tally.deciding(own).polarity for key, own in grouped.items()}
+    return {place: tally.deciding(own).polarity for place, own in grouped.items()}
 
 
-def lines(scores: Mapping[str, Score]) -> str:
+def lines(data: str, model: OpinionModel) -> str:
+    source = public.locate(data)
+    files = {file.stem: file for file in (source.files if source.is_folder else [source])}
+    if missing := [name for name in PRODUCTS if name not in files]:
+        raise SentimentError(f"{data} lacks {missing[0]}.txt. Give both of Hu and Liu's archives.")
+    scores = {x: score(x, list(hu_liu.sentences(files[x])), model) for x in PRODUCTS}
     sets = {
         f"{year} set": [x for name, x in scores.items() if PRODUCTS[name][0] == year]
         for year in (2004, 2008)
     }
     columns = {name: dict(_figures(x)) for name, x in (sets | {"All": [*scores.values()]}).items()}
     rows = [[x, *(f"{column[x]:.3f}" for column in columns.values())] for x in columns["All"]]
-    return aligned([["Each product left out in turn", *columns], *rows])
+    return aligned([["Hu and Liu's products", *columns], *rows])
 
 
 def _figures(scores: Sequence[Score]) -> Iterator[tuple[str, float]]:
@@ -112,25 +120,3 @@ def _figures(scores: Sequence[Score]) -> Iterator[tuple[str, float]]:
     in_table, annotated_only = np.mean([y for x in scores for y in x.net_errors], axis=0)
     yield "Error of the table's net score", in_table
     yield "The same, over annotated mentions", annotated_only
-
-
-def from_names_alone(dataset: Dataset, split: str, fitted_on: Iterable[str], reader: Reader) -> str:
-    """Macro-F1 on a split with aspect labels, less the sentences that the weights have seen."""
-
-    def letters(passage: str) -> str:
-        return re.sub(r"[\W_]", "", passage.lower())
-
-    seen = set(map(letters, fitted_on))
-    everything = [x for x in dataset.reviews if x.split == split or not dataset.has_split]
-    reviews = [x for x in everything if letters(x.text) not in seen]
-    # One at a time, so that repeats are scored too.
-    rows = [row for x in reviews for row in corpus.prepare([x], Account())]
-    rows = [row._replace(unit=i) for i, row in enumerate(rows)]
-    aspects = discovery.complete(
-        [Aspect(x.replace("_", " ")) for x in dataset.aspects], rows, reader
-    )
-    said = _by_row(mentions.by_words(rows, aspects, reader))
-    answers = [[said.get((x.row, name), NEUTRAL) for name, _ in aspects] for x in reviews]
-    truth = label_array(reviews, dataset.aspects)
-    f1 = metrics.aspect_metrics(truth, np.eye(3)[np.array(answers)])["macro_f1"]
-    return f"Macro-F1 from names alone: {f1:.3f}, on {len(reviews):,} of {len(everything):,} texts"

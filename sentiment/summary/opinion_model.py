@@ -1,0 +1,177 @@
+"""The opinion model: a pretrained encoder, with adapters and heads that the project ships."""
+
+import functools
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import jax
+import numpy as np
+import safetensors
+import safetensors.numpy
+from flax.traverse_util import flatten_dict, unflatten_dict
+from jax.sharding import Mesh
+from jaxtyping import Array, Float, Int
+
+from sentiment.errors import SentimentError
+from sentiment.networks import adapters, bfloat16
+from sentiment.networks.encoder import Architecture, Encoder
+from sentiment.networks.opinion_heads import Namer, Names, Tagger, Tags
+from sentiment.networks.packing import Packed, side_by_side
+from sentiment.networks.pretrained import bert
+from sentiment.networks.sharding import by_lanes
+from sentiment.runtime import hosts
+from sentiment.settings import DEFAULT_ENCODER
+from sentiment.summary.sentences import Words, spoken, tokens_of
+
+SHIPPED = Path(__file__).with_name("opinion_model.safetensors")
+_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"  # of the default encoder
+GENERAL = "overall"  # the name that praise or blame of the whole lies near
+
+_PIECES_PER_WORD = 6  # enough for any word; it bounds what a run of garbage can cost
+# A text is padded to the next of these. Each is compiled when it is first needed.
+_WIDTHS = (8, 12, 16, 20, 24, 30, 36, 46, 60, 96, 512)
+_TOKENS_PER_CORE, _TOKENS_PER_CHIP = 512, 16_384
+
+
+class Weights(NamedTuple):
+    params: dict[str, Any]  # adapters, tagger and namer
+    encoder: str  # the fingerprint of the encoder that they were fitted on
+
+    @property
+    def digest(self) -> bytes:
+        return hashlib.sha256(self.as_bytes()).digest()
+
+    def as_bytes(self) -> bytes:
+        arrays = flatten_dict(self.params, sep=":")
+        halved = {name: np.array(x, np.float16) for name, x in arrays.items()}
+        return safetensors.numpy.save(halved, {"encoder": self.encoder})
+
+    @classmethod
+    def read(cls, path: Path = SHIPPED) -> "Weights":
+        with safetensors.safe_open(path, "np") as file:
+            arrays = {name: file.get_tensor(name).astype(np.float32) for name in list(file.keys())}
+            return cls(unflatten_dict(arrays, sep=":"), file.metadata()["encoder"])
+
+
+class FrozenEncoder:
+    """The pretrained encoder, as it was published."""
+
+    def __init__(self, name: str = DEFAULT_ENCODER) -> None:
+        self.tokens, self.shape, self.params = bert.load(
+            name, _REVISION if name == DEFAULT_ENCODER else None
+        )
+        self._pieces = functools.lru_cache(2**16)(self._pieces_of)
+
+    @property
+    def fingerprint(self) -> str:
+        last = self.params[f"layer_{self.shape.layers - 1}"]["down"]["kernel"]
+        return hashlib.sha256(last.tobytes()).hexdigest()[:16]
+
+    def ids(self, words: Words) -> tuple[Int[np.ndarray, " time"], list[int]]:
+        """The word pieces, and how many of them each word has."""
+        pieces = list(map(self._pieces, words))
+        return np.array([x for own in pieces for x in own], np.int32), list(map(len, pieces))
+
+    def _pieces_of(self, word: str) -> list[int]:
+        return self.tokens.text_ids(spoken(word))[:_PIECES_PER_WORD].tolist()
+
+    def meanings(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrases hidden"]:
+        """The mean of each phrase's states."""
+        texts = [self.ids(tokens_of(x))[0][: self.shape.positions - 2] for x in phrases]
+        result = np.zeros((len(texts), self.shape.hidden_size), np.float32)
+        for numbers, means in _in_batches(_meanings, self.shape, self.params, texts):
+            result[numbers] = means[: len(numbers)]
+        return result
+
+
+class OpinionModel:
+    def __init__(self, weights: Weights, encoder: FrozenEncoder) -> None:
+        if encoder.fingerprint != weights.encoder:
+            raise SentimentError(
+                "That encoder is not the model that the summary's weights were fitted to. "
+                f"Give a copy of {DEFAULT_ENCODER}."
+            )
+        self._weights, self.encoder = weights.params, encoder
+
+    def tags(self, sentences: Sequence[Words]) -> Iterator[tuple[list[int], Tags, np.ndarray]]:
+        """Batches of sentences: their numbers, their tags by word end to end, and their lengths."""
+        params = {
+            "encoder": adapters.merged(self.encoder.params, self._weights["adapters"]),
+            "tagger": self._weights["tagger"],
+        }
+        texts, sizes = zip(*map(self.encoder.ids, sentences), strict=True)
+        for numbers, tags in _in_batches(_tags, self.encoder.shape, params, texts):
+            yield (
+                numbers,
+                _by_word(tags, [sizes[i] for i in numbers]),
+                np.array([len(sizes[i]) for i in numbers]),
+            )
+
+    def names(self, phrases: Sequence[str]) -> Names:
+        meanings = self.encoder.meanings(phrases)
+        padded = np.pad(meanings, ((0, -len(meanings) % 64), (0, 0)))
+        parts = [
+            jax.device_get(_names(self._weights["namer"], x))
+            for x in np.split(padded, len(padded) // 64)
+        ]
+        joined = jax.tree.map(
+            lambda *x: np.concatenate(x)[: len(phrases)] if x[0].ndim else x[0], *parts
+        )
+        return cast(Names, joined)
+
+
+def _by_word(tags: Tags, sizes: Sequence[list[int]]) -> Tags:
+    """A word has the logits of its first piece, and the summed vectors of all its pieces."""
+    counts, time = np.concatenate(sizes), np.arange(tags.begins.shape[1])
+    is_piece = (time > 0) & (time <= np.array(list(map(sum, sizes)))[:, None])
+    pieces, firsts = [x[: len(sizes)][is_piece] for x in tags], np.cumsum(counts) - counts
+    return Tags(*(x[firsts] for x in pieces[:3]), *(np.add.reduceat(x, firsts) for x in pieces[3:]))
+
+
+def _in_batches(
+    function: Callable, shape: Architecture, params: Any, texts: Sequence[np.ndarray]
+) -> Iterator[tuple[list[int], Any]]:
+    """A text's batch has a shape that depends on its own length alone, and so has its rounding."""
+    by_width = defaultdict(list)
+    for i, text in enumerate(texts):
+        by_width[next(x for x in _WIDTHS if x >= len(text) + 2)].append(i)
+    mesh, running = hosts.mesh(), None
+    params = hosts.placed(params, mesh)
+    tokens = _TOKENS_PER_CORE if jax.default_backend() == "cpu" else _TOKENS_PER_CHIP
+    for width, own in by_width.items():
+        lanes = tokens // width * mesh.size
+        for start in range(0, len(own), lanes):
+            numbers = own[start : start + lanes]
+            batch = side_by_side([shape.marked(texts[i]) for i in numbers], lanes, width)
+            # The next batch is started before this one is used, so that the devices never wait.
+            running, done = (numbers, function(shape, mesh, params, batch)), running
+            if done:
+                yield done[0], jax.tree.map(hosts.gathered, done[1])
+    if running:
+        yield running[0], jax.tree.map(hosts.gathered, running[1])
+
+
+def _states(shape: Architecture, mesh: Mesh, params: Any, batch: Packed) -> Array:
+    encoder = Encoder(shape, bfloat16.is_fast())
+    return cast(Array, encoder.apply({"params": params}, by_lanes(batch, mesh)))
+
+
+@functools.partial(jax.jit, static_argnums=(0, 1))
+def _tags(shape: Architecture, mesh: Mesh, params: Any, batch: Packed) -> Any:
+    return Tagger().apply(
+        {"params": params["tagger"]}, _states(shape, mesh, params["encoder"], batch)
+    )
+
+
+@functools.partial(jax.jit, static_argnums=(0, 1))
+def _meanings(shape: Architecture, mesh: Mesh, params: Any, batch: Packed) -> Array:
+    is_own = np.arange(len(batch.tokens)) <= batch.last[:, None]
+    return _states(shape, mesh, params, batch).mean(axis=1, where=is_own[..., None])
+
+
+@jax.jit
+def _names(params: Any, meanings: Array) -> Any:
+    return Namer().apply({"params": params}, meanings)
