@@ -46,6 +46,8 @@ def parse(own: flags.FlagValues, arguments: Sequence[str], required: Sequence[st
             f"Unexpected argument {extra[0]!r}. Write --flag=value, with quotation marks around "
             "a value that has spaces."
         )
+    if "columns" in own and own["columns"].present > 1:  # only the last would count
+        raise SentimentError('Give --columns once, as in --columns="text=Body,stars=Score".')
     for name in required:
         if not own[name].value:
             raise SentimentError(f"--{name} is needed. {own[name].help}")

@@ -184,9 +184,31 @@ def test_real_files_load_whole(real_data, name, rows):
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "scale", "chosen"),
+    [
+        ("airline.csv.gz", "10", "text=content, summary=header, stars=rating, date=date."),
+        (
+            "speaker.tsv.gz",
+            "",
+            "text=verified_reviews, product=variation, stars=rating, date=date.",
+        ),
+        ("app.csv.gz", "", "text=content, stars=score, date=at."),
+    ],
+)
+def test_the_columns_of_real_exports(real_data, caplog, name, scale, chosen):
+    caplog.set_level("INFO", "sentiment")
+    read(real_data / "exports" / name, scale=scale)
+    assert f"Columns: {chosen}" in caplog.messages
+
+
 def test_real_files_with_flaws(real_data):
     account = read(real_data / "formats/kindle.csv").account
-    assert (account.read, account.used, account.flawed.total()) == (59, 58, 1)
+    assert (account.read, account.used, account.flawed.total()) == (
+        59,
+        59,
+        1,
+    )  # the row without a text has a title
     for name, products in (("product_reviews_1.zip", 5), ("product_reviews_2.zip", 9)):
         assert len({x.product for x in read(real_data / "public" / name).reviews}) == products
 

@@ -45,7 +45,7 @@ def test_the_bag_of_words_kernels():
     expected = {"linear": counts @ counts.T, "polynomial": (cosine_similarity(counts) + 1) ** 4}
     for name, values in expected.items():
         settings = KernelSettings(kernel=Kernel(name))
-        x = examples_of(settings, [text.cleaned("", review) for review in TEXTS])
+        x = examples_of(settings, [Review(0, review).cleaned for review in TEXTS])
         np.testing.assert_allclose(similarity.of(settings)(x, x), values, rtol=1e-5)
 
 
@@ -61,7 +61,7 @@ def test_every_size_of_tile_lands_in_its_place():
 
 
 def test_word_weights_follow_contrast_repeats_title_and_edges():
-    reviews = [text.cleaned("price", review) for review in TEXTS]
+    reviews = [Review(0, review, "price").cleaned for review in TEXTS]
     price, good, _, lens = examples_of(TUNED_KERNEL, reviews)[0].weights
     # In how many reviews of each class the word stands, with the classes brought to one size.
     contrast = {
@@ -97,7 +97,7 @@ def test_the_shares_and_the_bias_add_up_to_the_score(name, changes):
 def test_shares_and_phrases_match_enumeration():
     model = fitted("kernel", **{"text.max_words": 12, "kernel.weights": (1, 2, 4)})
     example, words, places = model.predictor.features.traced(
-        text.cleaned("", "It is not a good zzz camera")
+        Review(0, "It is not a good zzz camera").cleaned
     )
     shares, phrases = np.zeros(len(words)), []
     for order, weight in enumerate((1, 2, 4), 1):

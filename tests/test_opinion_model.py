@@ -13,7 +13,7 @@ from scipy.special import log_expit
 
 from experiments.opinion_model import batches, examples, job, table_scores, training
 from sentiment.data import text
-from sentiment.data.labels import ABSENT, NEGATIVE, POSITIVE
+from sentiment.data.labels import ABSENT, NEGATIVE, NEUTRAL, POSITIVE
 from sentiment.networks import adapters, bfloat16
 from sentiment.networks.encoder import Encoder
 from sentiment.networks.opinion_heads import REASON_SIZE, TOPIC_SIZE, Tags
@@ -48,12 +48,12 @@ def test_adapters_in_training_are_the_merged_weights_with_their_gradient(tmp_pat
     jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, rtol=1e-3, atol=1e-3), ours, plain)
 
 
-def decoded(labels, begins, lengths, sure=8.0):
+def decoded(labels, begins, lengths, sure=8.0, side=NEUTRAL):
     count = len(labels)
     logits = np.eye(4)[list(labels)] * np.reshape(sure, (-1, 1))
     vectors = np.ones((count, TOPIC_SIZE)), np.ones((count, REASON_SIZE))
     tags = Tags(logits, 6.0 * np.array(begins) - 3, np.arange(count) % 3 - 1.5, *vectors)
-    return opinions.decode(tags, np.array(lengths))
+    return opinions.decode(tags, np.array(lengths), np.full(len(lengths), side))
 
 
 def test_how_tags_become_opinions():

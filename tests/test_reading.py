@@ -37,7 +37,7 @@ def test_usual_columns_are_found_and_private_ones_are_not(tmp_path, caplog, shop
         ("body,content\na,b", None, "'body' and 'content' could each be the text"),
         ("text,Text\na,b", None, "could each be the text"),
         ("reply,stars\nThanks,5", None, "no text column. Its columns are: reply, stars"),
-        ("Ann,ann@example.com,Good\n", None, "first row does not look like a header"),
+        ("Ann,ann@example.com,Good\n", None, "Its columns are: column 1, column 2, column 3"),
         ("text,stars\n", None, "no usable reviews. Read 0 rows"),
         ("text\nGood", "auto", "no stars column"),
         ("text,stars\nGood,5", "aspects", "no aspect columns"),

@@ -1,6 +1,7 @@
 """The summary with its real encoder, and with a trained model."""
 
 import json
+import re
 from itertools import product
 
 import numpy as np
@@ -109,6 +110,61 @@ def test_reasons_general_verdicts_and_names_that_the_text_does_not_use(model):
     assert (damaged["reviews"], "crushed" in damaged["reason"]) == (4, True)
     assert "1 positive and 0 negative" in str(summary)
     assert "Of the 11 particular complaints, 9% fall under no aspect" in str(summary)
+
+
+def test_titles_and_sides_are_read_and_each_quote_names_its_column(model):
+    cells = {
+        "Headline": ["Dreadful breakfast", "Five Stars", ""],
+        "Pros": ["The pool, the bed", "Breakfast", ""],
+        "Cons": ["", "Nothing at all, the bed was wonderful", "Pool"],
+    }
+    summary = sentiment.summarize(pandas.DataFrame(cells), ["breakfast", "pool", "bed"])
+    assert [(x["row"], x["column"], x["aspect"], x["polarity"]) for x in summary.mentions] == [
+        (0, "Headline", "breakfast", "negative"),
+        (0, "Pros", "pool", "positive"),
+        (0, "Pros", "bed", "positive"),
+        (1, "Pros", "breakfast", "positive"),
+        (1, "Cons", "bed", "positive"),
+        (2, "Cons", "pool", "negative"),
+    ]
+    for x in summary.mentions:
+        assert cells[x["column"]][x["row"]][x["start"] : x["end"]] == x["quote"]
+
+
+@pytest.mark.parametrize(
+    ("name", "wanted"),
+    {
+        **dict.fromkeys(
+            """stray-quotes.csv space-after-quote.csv two-sides.csv pros-cons.csv titles.csv
+            handle.csv contact-details.csv status.csv short-years.csv no-header.csv fasttext.txt
+            steam.json short-english.csv""".split(),  # noqa: SIM905
+            (("", 6, 6, None),),
+        ),
+        "same-words.csv": (("", 10, 40, None),),
+        "average-rating.csv": (("", 6, 6, 1), ("Torch", 6, 6, 1)),
+        "product-spelling.csv": (
+            ("", 7, 7, None),
+            ("Trail Lamp", 6, 6, None),
+            ("Desk Clock", 1, 1, None),
+        ),
+        "snap.txt": (("", 6, 6, 1), ("B00", 6, 6, 1)),
+        "takeout.zip": (("", 6, 6, 1), ("Corner Shop", 6, 6, 1)),
+        "other-names.csv": (("", 6, 6, 1),),
+        "two-sheets.xlsx": (("", 6, 6, 1),),
+        "merged-cells.xlsx": (("", 6, 6, 1), ("Lamp", 6, 6, 1)),
+    }.items(),
+)
+def test_files_that_could_be_misread(model, real_data, tmp_path, name, wanted):
+    if not (path := real_data.parent / "cases" / "files" / name).is_file():
+        pytest.skip("no cases beside the real reviews")
+    summary = sentiment.summarize(path, ["battery"])
+    found = [(x["product"], x["positive"], x["negative"]) for x in summary.table]
+    assert found == [x[:3] for x in wanted]
+    assert wanted[0][3] in (None, summary.table[0]["complaint_stars"])
+    assert all(x.name.startswith("2025") for x in summary.findings.periods if name != "snap.txt")
+    summary.write(tmp_path)
+    written = " ".join(x.read_text("utf-8") for x in tmp_path.iterdir())
+    assert not re.search(r"(?i)customer\d+name|example\.com|555-010|__label|\[b]|número", written)
 
 
 def test_reviews_without_words_or_opinions(model):

@@ -50,6 +50,7 @@ def summary():
         found += [
             mentions.Mention(
                 row,
+                grip.passage,
                 "grip",
                 polarity,
                 1,
@@ -62,7 +63,9 @@ def summary():
         if row.unit < 3:
             whole = mentions.span(bell)
             found += [
-                mentions.Mention(row, "bell", NEUTRAL, 1, whole, whole, mentions.span(bell, 1, 2))
+                mentions.Mention(
+                    row, bell.passage, "bell", NEUTRAL, 1, whole, whole, mentions.span(bell, 1, 2)
+                )
             ]
     days = {i: date(2023 + (i >= 30), 1 + i % 12, 1) for i in range(50)}
     lines = tally.lines(rows, found, ["bell", "grip"], days)
@@ -86,7 +89,9 @@ def test_the_interval_is_wilsons(positive, negative):
 
 def test_a_review_takes_the_side_of_most_of_its_mentions():
     def side(*said):
-        return tally.deciding([mentions.Mention(None, "", *x, 0, 0, 0) for x in said]).polarity
+        return tally.deciding(
+            [mentions.Mention(None, None, "", *x, 0, 0, 0) for x in said]
+        ).polarity
 
     assert side((POSITIVE, 0.9), (NEGATIVE, 0.6), (NEGATIVE, 0.6)) == NEGATIVE
     assert side((NEUTRAL, 1), (NEUTRAL, 1), (POSITIVE, 0.6)) == POSITIVE

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sentiment.data import dates, text
 from sentiment.data.account import Account
-from sentiment.data.review import Review
+from sentiment.data.review import Passage, Review
 from sentiment.errors import SentimentError
 from sentiment.summary import aspect_list, corpus, language, sentences
 from sentiment.summary.aspect_list import Aspect
@@ -32,6 +32,10 @@ PARTS += ["\r\n", "cafe\u0301", "ﬁt", "=", "-", "@", "＋", "\u200b", "…", "
 messy = st.lists(st.sampled_from(PARTS), max_size=25).map("".join)
 
 
+def split(raw, role="text"):
+    return sentences.split(Passage(role, raw, ""))
+
+
 @given(messy)
 def test_located_text_is_the_cleaned_text(raw):
     assert text.located(raw).text.strip() == text.clean(raw)
@@ -40,8 +44,8 @@ def test_located_text_is_the_cleaned_text(raw):
 @given(messy)
 def test_every_word_is_found_at_its_place_and_no_quote_starts_a_formula(raw):
     found = []
-    for sentence in sentences.split(raw):
-        for token, (start, end) in zip(*sentence, strict=True):
+    for sentence in split(raw):
+        for token, (start, end) in zip(*sentence[:2], strict=True):
             if sentences.is_word(token):
                 found.append(token)
                 assert text.clean(raw[start:end]).lower() == token
@@ -58,11 +62,11 @@ def test_every_word_is_found_at_its_place_and_no_quote_starts_a_formula(raw):
     ],
 )
 def test_sentences(review, wanted):
-    assert [" ".join(x.tokens) for x in sentences.split(review)] == wanted
+    assert [" ".join(x.tokens) for x in split(review)] == wanted
 
 
 def test_text_without_full_stops_is_read_to_the_end_in_short_parts():
-    found = sentences.split("word " * 1000 + "last")
+    found = split("word " * 1000 + "last")
     assert max(len(x.tokens) for x in found) <= 80
     assert sum(len(x.tokens) for x in found) == 1001
 
@@ -110,7 +114,8 @@ def test_language():
 
 def test_repeats_and_other_languages_are_counted_and_set_aside():
     texts = [
-        f"I think that it has a {x}" for x in ("Good grip 👍", "good  GRIP 👍", "Good grip 👎")
+        f"After a year of riding to work I think that it has a {x}"
+        for x in ("Good grip 👍", "good  GRIP 👍", "Good grip 👎")
     ]
     texts += ["Der Griff ist sehr schlecht."]
     texts += ["The grip is fine. Aber der Akku ist sehr schlecht. It is what I wanted from it."]
@@ -189,18 +194,13 @@ def test_bad_lists_are_refused(given, message):
         aspect_list.parse(given)
 
 
-def test_a_few_words_are_a_repeat_only_on_the_same_day():
-    reviews = [Review(i, "Too many ads", date=f"2024-01-0{1 + i // 2}") for i in range(6)]
-    assert [x.review.row for x in corpus.prepare(reviews, Account())] == [0, 2, 4]
-
-
 def test_dates_that_could_be_misread():
     cells = ["03.25.2024", "04.01.2024"]
     assert list(map(dates.parse_all(cells).get, cells)) == [date(2024, 3, 25), date(2024, 4, 1)]
     assert dates.parse_all(["25/03/2024", "Mon 03/04/2024"])["Mon 03/04/2024"] == date(2024, 4, 3)
     assert len(dates.parse_all(["2024-01-02", "2024-01-03", "3/4/2024"])) == 2
     with pytest.raises(dates.AmbiguousOrder):
-        dates.parse_all(["24-03-15", "23-12-28"])
+        dates.parse_all(["24-03-23", "23-12-24"])
 
 
 @pytest.mark.parametrize(

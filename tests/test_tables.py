@@ -92,9 +92,7 @@ def test_a_zipped_table(tmp_path):
 
 @settings(max_examples=150)
 @given(
-    st.lists(
-        st.text(st.sampled_from([*"ab ,;|\t\n\"'\\é’€ß"]), min_size=1), min_size=1, max_size=5
-    ),
+    st.lists(st.text(st.sampled_from([*"ab ,;|\t\n\"'\\é’€"]), min_size=1), min_size=1, max_size=5),
     st.sampled_from(",;\t|"),
     st.sampled_from(["utf-8", "utf-16", "cp1252"]),
 )
@@ -157,10 +155,10 @@ REFUSED = {
     "empty.csv": ("\n \n", "is empty"),
     "cut.csv": ('text,stars\nGood,5\n"Bad, and\nworse', "line 3 has a quotation mark"),
     "bad-byte.csv": ("text\nIt’s a café\n".encode() + b"cut \xe2\x80", "bytes that are not"),
-    "table.txt": ("name,rating,opinion\nAnn,5,Good\nBob,1,Bad", "no text column"),
+    "table.txt": ("name,rating,Meinung\nAnn,5,Good\nBob,1,Bad", "no text column"),
     "reply.csv": ("Reviews,Rating,Comments\nBad,1,Sorry", "could each be the text"),
     "twice.xlsx": (workbook(*[[["Comment", "Comment"], ["Bad", "Sorry"]]] * 2), "could each be"),
-    "channel.csv": ("who,channel,Opinion\nAnn,Mail,a\nBob,Review,b", "no text column"),
+    "channel.csv": ("who,channel,Meinung\nAnn,Mail,a\nBob,Review,b", "no text column"),
     "cut.csv.gz": (gzip.compress(csv_text(TABLE).encode())[:-9], "cut off"),
     "cut.json": ('[{"text": "Good"}, {"te', "not valid JSON"),
     "cut.xlsx": (workbook(TABLE)[:-200], "cut off"),

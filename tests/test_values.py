@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from sentiment import SentimentError
 from sentiment.data import text, values
+from sentiment.data.review import Review
 from sentiment.data.vocabulary import Vocabulary
 
 
@@ -94,7 +95,7 @@ def test_polarities():
     ],
 )
 def test_the_same_words_however_they_are_written(written):
-    assert text.words(text.cleaned("", written).whole) == ["it", "isn't", "good", "café", "zoom"]
+    assert text.words(Review(0, written).whole) == ["it", "isn't", "good", "café", "zoom"]
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_the_same_words_however_they_are_written(written):
     ["NA", "price < a lot > value", "cheap&notbad", "I want to Read more", "Five stars is too few"],
 )
 def test_plain_text_is_left_alone(written):
-    assert text.cleaned("", written).whole == written
+    assert Review(0, written).whole == written
 
 
 @pytest.mark.parametrize(
@@ -142,5 +143,5 @@ def test_any_cell_is_read_or_declined(cell):
     assert stars(cell) is None or 1 <= stars(cell) <= 5
     assert values.votes(folded) is None or values.votes(folded)[0] >= 0
     assert values.polarity(folded) in (None, "negative", "neutral", "positive")
-    whole = text.cleaned(cell, cell).whole
+    whole = Review(0, cell, cell).whole
     assert bool(text.sentences(whole)) == bool(text.words(whole))

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from sentiment.data import frames, limits, public
+from sentiment.data import contacts, frames, limits, public
 from sentiment.data.review import Review
 from sentiment.errors import SentimentError
 from sentiment.runtime import buckets
@@ -69,5 +69,5 @@ def _strings(values: Iterable[object], name: str) -> list[str]:
         if not isinstance(value, str):
             raise SentimentError(f"{name}[{i}] is of type {type(value).__name__}, not a string.")
         limits.check(len(value), limits.REVIEW_CHARACTERS, f"{name}[{i}]", "characters")
-        strings.append(value)
+        strings.append(contacts.masked(value))
     return strings

@@ -1,48 +1,36 @@
-"""Which column plays which role. Only columns that have a role are ever read."""
+"""Which column plays which role, by its name and its values. No other column is ever read."""
 
 import difflib
 import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from sentiment.data import limits
+from sentiment.data import column_names as names
+from sentiment.data import column_values as looks
+from sentiment.data import limits, values
+from sentiment.data.column_names import ROLES, key
 from sentiment.errors import SentimentError
 
-# By role, without case, spaces or punctuation. An earlier name wins, except for the text.
-# `name` is absent on purpose: it is as often the reviewer's as the product's.
-_USUAL_NAMES = {
-    "text": "text reviewtext reviewstext reviewbody reviewcontent reviewdescription review body "
-    "content comment comments reviewcomment verifiedreviews feedback customerreview",
-    "summary": "summary reviewtitle reviewstitle reviewheadline reviewsummary headline title",
-    "stars": "stars starrating reviewstars reviewrating reviewsrating rating ratings imrating "
-    "reviewscore ratingscore overallrating star overall score",
-    "label": "label sentiment polarity",
-    "helpful_yes": "helpfulyes helpfulvotes helpfulvote helpfulnessnumerator imvotesum "
-    "helpfulcounts helpfulcount reviewsnumhelpful reviewreaction thumbsup thumbsupcount "
-    "positivefeedbackcount helpful helpfulness useful vote votes",
-    "helpful_total": "helpfultotal totalvotes helpfulnessdenominator imvotecount",
-    "helpful_no": "helpfulno thumbsdown unhelpfulvotes",
-    "product": "product productname producttitle producthandle parentasin asin asins productasin "
-    "productid productsku handle sku packagename businessid clothingid locationname variation",
-    "description": "description productdescription",
-    "category": "category producttype productcategory",
-    "date": "date reviewdate reviewsdate reviewcreatedutc reviewsubmitdateandtime createdat "
-    "datecreated createddate reviewcreationdate unixreviewtime reviewtime timestamp time at "
-    "updated reviewsubmitmillissinceepoch reviewedin",
-    "split": "split",
-    "fold": "fold",
-    "status": "curated state",
-    "review_number": "reviewnumber",
-}
-_NAMES = {role: names.split() for role, names in _USUAL_NAMES.items()}
-_KNOWN = {name for names in _NAMES.values() for name in names}
-# These may as well be the merchant's words, so they do not outrank the rare names.
-_REPLY_LIKE_NAMES = {"comment", "comments", "feedback"}
-_RARE_TEXT_NAMES = ("sentence", "reviews", "message")
-_ASPECT = re.compile(r"\W*aspect[\s_:.-]+(\S.*)", re.IGNORECASE)
-ROLES = tuple(_NAMES)
+SIDES = ("liked", "disliked")
+NAMELESS = "column {}"  # in a file without a header, from 1
+_NAMELESS = re.compile(NAMELESS.format(r"\d+"))
+# These may as well be the merchant's words, so they do not outrank the rare names of a text.
+_REPLY_LIKE = {"comment", "comments", "feedback"}
+# These name a product only where their values repeat. A handle may be the customer's.
+_DOUBTFUL_PRODUCTS = {"handle", "company", "business", "firm"}
 
-Overrides = Mapping[str, str]  # role to column name, which is empty for "use none"
+# By role, a column's name, which is empty for "use none". Further texts are "text 2" and so on.
+Overrides = Mapping[str, str]
+
+
+class Column(NamedTuple):
+    position: int
+    name: str
+    cells: Sequence[str]  # those of the first rows
+
+    @property
+    def filled(self) -> list[str]:
+        return [x.strip() for x in self.cells if x.strip()]
 
 
 class Choice(NamedTuple):
@@ -50,64 +38,153 @@ class Choice(NamedTuple):
     aspects: dict[str, int]
 
 
-def key(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
-
-
-def plays(role: str, name: str) -> bool:
-    return key(name) in _NAMES[role]
+def is_text(role: str) -> bool:
+    return role.startswith("text") or role in SIDES
 
 
 def parse_overrides(text: str) -> Overrides:
     """From "text=Body,stars=Score". A column's name may hold commas."""
-    overrides = {}
+    overrides: dict[str, str] = {}
     for item in re.split(r",(?=\s*\w+\s*=)", text) if text.strip() else []:
         role, equals, name = (part.strip() for part in item.partition("="))
-        if not equals or role.lower() not in ROLES:
+        if not equals or (role := role.lower()) not in ROLES:
             raise SentimentError(
                 f"Cannot read {item!r} as a choice of column. Write ROLE=NAME, as in "
-                f"text=Body,stars=Score. The roles are {', '.join(ROLES)}."
+                f"text=Body,stars=Score. The roles are {', '.join(sorted(ROLES))}."
             )
-        overrides[role.lower()] = name
+        if overrides.get(role, name) != name:
+            if role != "text":
+                raise SentimentError(f"Two columns are named as the {role}. Choose one of them.")
+            role = f"text {1 + sum(x.startswith('text') for x in overrides)}"
+        overrides[role] = name
     return overrides
 
 
 def header_score(cells: Sequence[str], overrides: Overrides) -> tuple[bool, int, bool]:
     """How much a row looks like a header; first, whether it names a text column."""
-    keys = {key(cell) for cell in cells if len(cell) < 200}
-    chosen = {key(name) for name in overrides.values() if name}
-    usual = keys & {*_NAMES["text"], key(overrides.get("text") or "text")}
-    known = len(keys & (_KNOWN | chosen)) + sum(bool(_ASPECT.fullmatch(cell)) for cell in cells)
-    return bool(usual or keys.intersection(_RARE_TEXT_NAMES)), known, "text" in keys
+    named = {key(name): role for role, name in overrides.items() if name}
+    roles = [
+        {role for role in ROLES if names.plays(role, x)} | {named.get(key(x), "")} - {""}
+        for x in {x for x in cells if len(x) < 200 and not x.rstrip().endswith((".", "!"))}
+    ]
+    known = sum(map(bool, roles)) + sum(bool(names.aspect_in(x)) for x in cells)
+    found = set().union(*roles)
+    # "Positive" alone is as likely a label in a row of data.
+    names_text = "text" in found or found.issuperset(SIDES)
+    return names_text, known, "text" in map(key, cells)
 
 
 def choose(
-    header: Sequence[str], roles: Collection[str], overrides: Overrides, file: str
+    header: Sequence[str],
+    first_rows: Sequence[Sequence[str]],
+    roles: Collection[str],
+    overrides: Overrides,
+    file: str,
 ) -> Choice:
     """The columns for those of `roles` that the file has. "aspects" asks for all aspect columns."""
     limits.check(len(header), limits.COLUMNS, f"The header of {file}", "columns")
+    every = [Column(i, x.strip(), [row[i] for row in first_rows]) for i, x in enumerate(header)]
     chosen = {
-        role: _named(header, name, file)
+        role: every[_named(header, name, file)]
         for role, name in overrides.items()
-        if name and role in roles
+        if name and role.split()[0] in roles
     }
     taken = {key(name) for name in overrides.values() if name}
-    free = {i: key(name) for i, name in enumerate(header) if key(name) not in taken}
-    for role in ROLES:
-        if role in roles and role not in overrides:
-            found = _candidates(role, free)
-            if len(found) > 1:
-                names = " and ".join(repr(header[i]) for i in found)
-                raise SentimentError(
-                    f"In {file}, the columns {names} could each be the {role}. "
-                    f"{_cure(role, header, found)}"
-                )
-            if found:
-                chosen[role] = found[0]
-    if "text" not in chosen:
+    free = [x for x in every if key(x.name) not in taken and not names.aspect_in(x.name)]
+    is_one_side = any(names.plays(x, overrides.get("text", "")) for x in SIDES)
+    # Every role is settled, so that a column plays the same one in every command.
+    for role in (x for x in ROLES if x not in overrides and not (x in SIDES and is_one_side)):
+        found = _likeliest(role, free, chosen)
+        if len(found) > 1 and role in roles and role not in ("id", "author"):
+            listed = " and ".join(repr(x.name) for x in found[:4])
+            raise SentimentError(
+                f"In {file}, the columns {listed} could each be the {role}. {_cure(role, found)}"
+            )
+        if found:
+            chosen[role], free = found[0], [x for x in free if x not in found]
+    if not any(map(is_text, chosen)):
         raise missing("text", header, file)
+    wanted = sorted((x for x in chosen if x.split()[0] in roles), key=lambda x: not is_text(x))
     aspects = _aspects(header, file) if "aspects" in roles else {}
-    return Choice({role: chosen[role] for role in ROLES if role in chosen}, aspects)
+    return Choice({role: chosen[role].position for role in wanted}, aspects)
+
+
+def _likeliest(role: str, free: Sequence[Column], chosen: Mapping[str, Column]) -> list[Column]:
+    """More than one where the file leaves it open."""
+    named = [x for x in free if names.plays(role, x.name)]
+    ranked = [(_rank(role, x, named, chosen), x) for x in named if _fits(role, x, chosen)]
+    if ranked:
+        best = min(rank for rank, _ in ranked)
+        found = [x for rank, x in ranked if rank == best]
+        # A date and the same as a number are one reading.
+        return found[:1] if role == "date" and len({key(x.name) for x in found}) > 1 else found
+    if role == "text" and any(x in chosen for x in SIDES):
+        return []
+    found = [x for x in free if _shows(role, x)]
+    if role != "text":
+        return found
+    found = [x for x in found if not looks.repeat(x.filled)] or found
+    return [x for x in found if names.hints_at(role, x.name)] or found or named
+
+
+def _fits(role: str, column: Column, chosen: Mapping[str, Column]) -> bool:
+    """Whether its values allow what its name says."""
+    cells, name, product = column.filled, key(column.name), chosen.get("product")
+    if is_text(role):
+        return not looks.are_codes(cells) and (role == "text" or not looks.are_labels(cells))
+    if role == "product" and names.plays("summary", name):
+        return looks.name_products(cells)
+    if role == "product" and name in _DOUBTFUL_PRODUCTS:
+        return looks.repeat(cells) and (name != "handle" or looks.are_slugs(cells))
+    if role == "summary" and name == "title" and product and looks.repeat(product.filled):
+        return not looks.name_products(cells) or looks.varies_within(product.cells, column.cells)
+    if role == "stars":
+        return not (_is_fractional(column) and len(cells) > 2 and _is_constant(column, product))
+    if role == "date":
+        return not cells or looks.are_dates(cells)
+    return True
+
+
+def _rank(
+    role: str, column: Column, rivals: Sequence[Column], chosen: Mapping[str, Column]
+) -> tuple:
+    head, is_bare = names.rank(role, column.name) or (0, False)
+    if role == "text":
+        is_sure = any(
+            key(x.name) not in _REPLY_LIKE and names.rank(role, x.name) < (1,)  # type: ignore[operator]
+            for x in rivals
+        )
+        return not column.filled, is_sure and head
+    if role == "stars":  # a reviewer's stars vary within a product, and its average does not
+        found = looks.ratings(column.filled)
+        is_small = bool(found) and 1 <= min(found) <= max(found) <= 10
+        is_average = _is_constant(column, chosen.get("product")) or _is_fractional(column)
+        return not found, is_average or not is_small, head, is_bare
+    if role == "status":  # a state may be part of an address
+        return not any(map(values.is_hidden, column.filled)), head, is_bare
+    return not column.filled, head, is_bare
+
+
+def _is_constant(column: Column, product: Column | None) -> bool:
+    groups = product.cells if product else ["all"] * len(column.cells)
+    return len(set(groups)) < len(groups) and not looks.varies_within(groups, column.cells)
+
+
+def _is_fractional(column: Column) -> bool:
+    return any(x % 0.5 for x in looks.ratings(column.filled))
+
+
+def _shows(role: str, column: Column) -> bool:
+    """Whether its values give it a role that its name does not."""
+    is_nameless = bool(_NAMELESS.fullmatch(column.name))
+    if role == "text":
+        return not names.is_another_matter(column.name) and looks.are_prose(column.filled)
+    if role == "date" and (is_nameless or names.hints_at(role, column.name)):
+        # Without a name, a long number may be an id.
+        cells = [x for x in column.filled if not (is_nameless and x.isdigit())]
+        return looks.are_dates(cells)
+    tests = {"stars": looks.are_stars, "label": looks.are_labels}
+    return is_nameless and role in tests and tests[role](column.filled)
 
 
 def missing(role: str, header: Sequence[str], file: str) -> SentimentError:
@@ -115,28 +192,20 @@ def missing(role: str, header: Sequence[str], file: str) -> SentimentError:
 
 
 def listing(header: Sequence[str]) -> str:
-    names = [name.strip() for name in header if name.strip()]
+    shown = [name.strip() for name in header if name.strip()]
     # What stands where a header should may be a person's review, name and address.
-    if any(len(name) > 80 or re.search(r"\w@\w|^[\d.,/]+$|[.!]$", name) for name in names):
+    if any(len(name) > 80 or re.search(r"\w@\w|^[\d.,/]+$|[.!]$", name) for name in shown):
         return "Its first row does not look like a header; add one."
-    return f"Its columns are: {', '.join(names[:30])}{', ...' if len(names) > 30 else ''}."
+    return f"Its columns are: {', '.join(shown[:30])}{', ...' if len(shown) > 30 else ''}."
 
 
-def _cure(role: str, header: Sequence[str] = (), found: Sequence[int] = ()) -> str:
-    if len({header[i].strip() for i in found}) < len(found):
+def _cure(role: str, found: Sequence[Column] = ()) -> str:
+    if len({x.name for x in found}) < len(found):
         return "Rename or remove one."
-    return f'Name it with --columns="{role}={header[found[0]].strip() if found else "NAME"}".'
-
-
-def _candidates(role: str, keys: Mapping[int, str]) -> list[int]:
-    tiers = [[name] for name in _NAMES[role]]
-    if role == "text":
-        is_sure = set(keys.values()) & set(_NAMES[role]) - _REPLY_LIKE_NAMES
-        tiers = [_NAMES[role] if is_sure else [*_NAMES[role], *_RARE_TEXT_NAMES]]
-    for names in tiers:
-        if found := [i for i, name in keys.items() if name in names]:
-            return found
-    return []
+    one = f'Name it with --columns="{role}={found[0].name if found else "NAME"}"'
+    if role == "text" and found:
+        return f'{one}, or both with "text={found[0].name},text={found[1].name}".'
+    return f"{one}."
 
 
 def _named(header: Sequence[str], name: str, file: str) -> int:
@@ -151,15 +220,11 @@ def _named(header: Sequence[str], name: str, file: str) -> int:
     return found[0]
 
 
-def aspect_name(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().lower())
-
-
 def _aspects(header: Sequence[str], file: str) -> dict[str, int]:
     aspects: dict[str, int] = {}
     for i, column in enumerate(header):
-        if match := _ASPECT.fullmatch(column.strip()):
-            if (name := aspect_name(match[1])) in aspects:
+        if name := names.aspect_in(column):
+            if name in aspects:
                 raise SentimentError(f"{file} has two columns for the aspect {name}. Remove one.")
             aspects[name] = i
     limits.check(len(aspects), limits.ASPECTS, f"The header of {file}", "aspects")

@@ -1,26 +1,30 @@
 """Reads any supported file as reviews, and says what it did with each column and row."""
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from sentiment.data import columns, formats, frames, limits, public, review, text, values
+from sentiment.data import (
+    column_names,
+    columns,
+    formats,
+    frames,
+    limits,
+    products,
+    public,
+    review,
+    text,
+    values,
+)
 from sentiment.data.account import Account
-from sentiment.data.formats.table import Broken, Table
+from sentiment.data.formats.table import Broken, Table, peeked
 from sentiment.data.review import Review
 from sentiment.errors import SentimentError
 from sentiment.runtime.progress import Progress, log
 from sentiment.settings import Data
 
-_COMMON_ROLES = {
-    "text",
-    "summary",
-    "category",
-    "split",
-    "fold",
-    "status",
-    "review_number",
-    "description",
-}
+_TEXT_ROLES = {"text", "summary", "description", *columns.SIDES}
+_COMMON_ROLES = {*_TEXT_ROLES, "category", "split", "fold", "status", "review_number"}
 _ROLES_BY_TARGET: dict[str | None, set[str]] = {
     None: {*columns.ROLES, "aspects"},
     "stars": {"stars"},
@@ -28,8 +32,9 @@ _ROLES_BY_TARGET: dict[str | None, set[str]] = {
     "helpful": {"helpful_yes", "helpful_total", "helpful_no"},
     "aspects": {"aspects"},
 }
-_EMPTY = "with empty text"
-_HIDDEN = {"spam", "unpublished"}
+_EMPTY, _OF_TOTALS = "with empty text", "of totals"
+_TOTALS = re.compile(r"\s*(?:(?:grand |sub-? ?)?totals?|sum|average|mean)\s*:?\s*", re.IGNORECASE)
+_FIRST_ROWS = 500  # whose values help to choose the columns
 # A few ratings off the scale are typing errors. More mean another scale.
 _STRAY_RATINGS = 0.02
 
@@ -40,6 +45,16 @@ class Dataset(NamedTuple):
     aspects: tuple[str, ...]
     has_split: bool
     account: Account
+
+
+class _File(NamedTuple):
+    table: Table
+    first_rows: Sequence[Sequence[str]]
+    overrides: columns.Overrides
+    name: str
+
+    def choose(self, roles: Collection[str]) -> columns.Choice:
+        return columns.choose(self.table.header, self.first_rows, roles, self.overrides, self.name)
 
 
 def read_reviews(
@@ -60,29 +75,28 @@ def read_reviews(
         usual_columns: choices of column that apply only if the file has such columns.
         says_account: false for a caller that leaves out more rows, and then says so itself.
     """
-    table, overrides, name = _open(data, usual_columns, target in ("aspects", "any"))
+    file = _open(data, usual_columns, target in ("aspects", "any"))
+    name = file.name
     if target == "any":
-        has_aspects = columns.choose(table.header, {"text", "aspects"}, overrides, name).aspects
-        target = "aspects" if has_aspects else "auto"
+        target = "aspects" if file.choose({"text", "aspects"}).aspects else "auto"
     if target == "auto":
-        target = _rating_target(table.header, overrides, name)
+        target = _rating_target(file)
     roles = (_COMMON_ROLES | _ROLES_BY_TARGET[target]) - ({"split"} if every_row else set())
-    choice = _choose(table.header, roles, overrides, name)
-    _require(target, choice, table.header, name)
+    choice = file.choose(roles)
+    _require(target, choice, file.table.header, name)
 
     scale, account = values.parse_scale(data.scale), Account()
     keep_repeats = every_row or "split" in choice.roles
     reviews, bare_ratings, seen = [], [], set()
     aspect_values: set[str] = set()
     progress = Progress("Reading", "rows")
-    for row, cells in _rows(table, choice, account, name):
-        if cells is None:
+    for texts, by_role, by_aspect in _rows(file, choice, account):
+        if not by_role:
             continue
-        by_role = {role: cells[i] for role, i in choice.roles.items()}
-        parsed = review.parse(row, by_role, {x: cells[i] for x, i in choice.aspects.items()}, scale)
-        aspect_values.update(values.label(cells[i].strip()) for i in choice.aspects.values())
-        reason = _reason_to_leave_out(parsed, by_role.get("status", ""), target)
-        if parsed.bare_rating is not None and reason != _EMPTY:  # a row of totals has no text
+        row, parsed = texts.row, review.parse(texts, by_role, by_aspect, scale)
+        aspect_values.update(values.label(x.strip()) for x in by_aspect.values())
+        reason = _reason_to_leave_out(parsed, by_role, target)
+        if parsed.bare_rating is not None and reason not in (_EMPTY, _OF_TOTALS):
             bare_ratings.append(parsed.bare_rating)
         if not reason and not keep_repeats:
             words = " ".join(text.words(parsed.review.whole)) or parsed.review.whole
@@ -109,68 +123,59 @@ def read_reviews(
         raise SentimentError(f"{name} has no usable reviews. {account}")
     if says_account:
         log.info("%s", account)
+    reviews = products.in_one_spelling(reviews) if "product" in choice.roles else reviews
     return Dataset(reviews, target, tuple(choice.aspects), "split" in choice.roles, account)
 
 
 def stream_texts(data: Data, usual_columns: str = "") -> Iterator[Review]:
     """Every data row in order, without holding them. One that cannot be read has no text."""
-    table, overrides, name = _open(data, usual_columns)
-    choice = _choose(table.header, {"text", "summary", "description"}, overrides, name)
-    account = Account()
-    for row, cells in _rows(table, choice, account, name):
-        found = {role: cells[i] for role, i in choice.roles.items()} if cells else {"text": ""}
-        if cells is not None and not text.body(found["text"]):
-            account.leave_out(row, _EMPTY)
-        yield Review(
-            row, found["text"], found.get("summary", ""), description=found.get("description", "")
-        )
+    file, account = _open(data, usual_columns), Account()
+    for texts, by_role, _ in _rows(file, file.choose(_TEXT_ROLES), account):
+        if by_role and not texts.body:
+            account.leave_out(texts.row, _EMPTY)
+        yield texts
     log.info("%s", account)
 
 
-def _open(
-    data: Data, usual_columns: str, for_aspects: bool = False
-) -> tuple[Table, columns.Overrides, str]:
+def _open(data: Data, usual_columns: str, for_aspects: bool = False) -> _File:
     usual, overrides = map(columns.parse_overrides, (usual_columns, data.columns))
+    usual = {role: name for role, name in usual.items() if role.split()[0] not in overrides}
     options = formats.Options({**usual, **overrides}, data.aspect_table, for_aspects)
     if isinstance(data, frames.FrameData):
         table = frames.table(data.frame)
     else:
         table = formats.read(public.locate(data.path), options)
-    present = {"", *map(columns.key, table.header)}
-    usual = {role: name for role, name in usual.items() if columns.key(name) in present}
-    return table, {**usual, **overrides}, data.path or "The embedded sample"
-
-
-def _choose(
-    header: Sequence[str], roles: Collection[str], overrides: columns.Overrides, name: str
-) -> columns.Choice:
-    choice = columns.choose(header, roles, overrides, name)
-    chosen = ", ".join(f"{role}={header[i].strip()}" for role, i in choice.roles.items())
-    aspects = f"; aspects: {', '.join(choice.aspects)}" if choice.aspects else ""
-    log.info("Columns: %s%s.", chosen, aspects)
-    return choice
+    present = {"", *map(column_names.key, table.header)}
+    usual = {role: name for role, name in usual.items() if column_names.key(name) in present}
+    name = data.path or "The embedded sample"
+    return _File(*peeked(table, _FIRST_ROWS), {**usual, **overrides}, name)
 
 
 def _rows(
-    table: Table, choice: columns.Choice, account: Account, name: str
-) -> Iterator[tuple[int, Sequence[str] | None]]:
-    """Numbered rows, with None for the cells of a broken one."""
-    texts = [i for role, i in choice.roles.items() if role in ("text", "summary")]
-    for row, cells in enumerate(table.rows):
+    file: _File, choice: columns.Choice, account: Account
+) -> Iterator[tuple[Review, dict[str, str], dict[str, str]]]:
+    """Each row's texts, and its cells by role and by aspect. A broken row has none."""
+    names = {role: file.table.header[i].strip() for role, i in choice.roles.items()}
+    chosen = ", ".join(f"{role.split()[0]}={name}" for role, name in names.items())
+    aspects = f"; aspects: {', '.join(choice.aspects)}" if choice.aspects else ""
+    log.info("Columns: %s%s.", chosen, aspects)
+    texts = [i for role, i in choice.roles.items() if columns.is_text(role) or role == "summary"]
+    for row, cells in enumerate(file.table.rows):
         account.read += 1
         if isinstance(cells, Broken):
             account.leave_out(row, cells.reason)
-            yield row, None
+            yield Review(row, ""), {}, {}
             continue
         if (size := max(len(cells[i]) for i in texts)) > limits.REVIEW_CHARACTERS:
-            where = f"The review in data row {row} of {name}"
+            where = f"The review in data row {row} of {file.name}"
             limits.check(size, limits.REVIEW_CHARACTERS, where, "characters")
-        yield row, cells
+        by_role, by_aspect = ({x: cells[i] for x, i in own.items()} for own in choice)
+        yield review.unlabelled(row, by_role, names), by_role, by_aspect
 
 
-def _rating_target(header: Sequence[str], overrides: columns.Overrides, name: str) -> str:
-    found = columns.choose(header, {"text", "stars", "label"}, overrides, name).roles
-    asked_for_label = overrides.get("label") and not overrides.get("stars")
+def _rating_target(file: _File) -> str:
+    found = file.choose({"text", "stars", "label"}).roles
+    asked_for_label = file.overrides.get("label") and not file.overrides.get("stars")
     return "label" if "label" in found and (asked_for_label or "stars" not in found) else "stars"
 
 
@@ -185,11 +190,16 @@ def _require(target: str | None, choice: columns.Choice, header: Sequence[str], 
         raise columns.missing(role, header, name)
 
 
-def _reason_to_leave_out(parsed: review.Parsed, status: str, target: str | None) -> str | None:
-    found = parsed.review
-    if not text.body(found.text):
+def _reason_to_leave_out(
+    parsed: review.Parsed, cells: Mapping[str, str], target: str | None
+) -> str | None:
+    found, body = parsed.review, parsed.review.body
+    if _is_of_totals(body, cells):
+        return _OF_TOTALS
+    # A model needs a body, but a summary reads a title alone too.
+    if not (body or (target is None and text.title(found.summary))):
         return _EMPTY
-    if status.strip().lower() in _HIDDEN:
+    if "status" in cells and values.is_hidden(cells["status"]):
         return "marked as spam or unpublished"
     if "split" in parsed.unreadable:
         return "with a split other than train, dev or test"
@@ -202,6 +212,13 @@ def _reason_to_leave_out(parsed: review.Parsed, status: str, target: str | None)
     if target == "helpful" and found.helpful_share is None:
         return "without a total of votes"
     return None
+
+
+def _is_of_totals(body: str, cells: Mapping[str, str]) -> bool:
+    """A product may be called Total, and a review may say "Average"."""
+    if body[:1].isalpha():
+        return bool(_TOTALS.fullmatch(body)) and "total" in body.lower()
+    return any(_TOTALS.fullmatch(cells.get(role, "")) for role in ("product", "date", "id"))
 
 
 def _check_scale(ratings: Sequence[float], name: str) -> None:

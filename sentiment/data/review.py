@@ -1,16 +1,32 @@
 """One review, and how a row's cells become one."""
 
+import hashlib
+import re
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from sentiment.data import text, values
+from sentiment.data import contacts, text, values
+from sentiment.data.columns import SIDES
 from sentiment.data.text import Cleaned
+
+_UNKNOWN = re.compile(r"\W*|n\.a|unknown|missing|undefined|not available|#ref!|#value!")
+_ANONYMOUS = re.compile(
+    r"anon(?:ymous)?|(?:[a-z]+ ){0,2}(?:customer|user|buyer|guest|shopper|member)"
+)
+
+
+class Passage(NamedTuple):
+    """One of a review's texts, as it stands in the file but for masked contact details."""
+
+    role: str  # "summary", "text", "liked" or "disliked"
+    text: str
+    column: str
 
 
 class Review(NamedTuple):
     row: int  # among the file's data rows, from 0
-    text: str  # the body, as it stands in the file
+    text: str  # the body
     summary: str = ""
     stars: float | None = None
     label: str | None = None
@@ -24,14 +40,31 @@ class Review(NamedTuple):
     split: str = ""
     fold: str = ""
     review_number: str = ""  # shared by the sentences of one review
+    further: tuple[Passage, ...] = ()  # texts beside the title and the body
+    columns: tuple[str, str] = ("summary", "text")  # the names of those two
+    # Digests, which only tell repeats apart; 0 where unknown.
+    id: int = 0
+    author: int = 0
+
+    @property
+    def passages(self) -> list[Passage]:
+        own = map(Passage, ("summary", "text"), (self.summary, self.text), self.columns)
+        return [x for x in (*own, *self.further) if x.text]
+
+    @property
+    def body(self) -> str:
+        """All its texts but the title, cleaned."""
+        if not self.further:
+            return text.body(self.text)
+        return "\n".join(map(text.body, (self.text, *(x.text for x in self.further)))).strip()
 
     @property
     def cleaned(self) -> Cleaned:
-        return text.cleaned(self.summary, self.text, self.description)
+        return Cleaned(text.title(self.summary), self.body, text.clean(self.description))
 
     @property
     def whole(self) -> str:
-        return text.cleaned(self.summary, self.text).whole
+        return Cleaned(text.title(self.summary), self.body, "").whole
 
     @property
     def labels(self) -> tuple:
@@ -50,8 +83,25 @@ class Parsed(NamedTuple):
     bare_rating: float | None  # a rating that does not say what it is out of
 
 
+def unlabelled(row: int, cells: Mapping[str, str], columns: Mapping[str, str]) -> Review:
+    """Its texts alone. `cells` and the names of `columns` are by role."""
+    further = tuple(
+        Passage(role.split()[0], contacts.masked(cell), columns[role])
+        for role, cell in cells.items()
+        if role.startswith("text ") or (role in SIDES and not values.says_nothing(cell))
+    )
+    return Review(
+        row,
+        contacts.masked(cells.get("text", "")),
+        contacts.masked(cells.get("summary", "")),
+        description=cells.get("description", ""),
+        further=further,
+        columns=(columns.get("summary", ""), columns.get("text", "")),
+    )
+
+
 def parse(
-    row: int, cells: Mapping[str, str], aspect_cells: Mapping[str, str], scale: values.Scale
+    texts: Review, cells: Mapping[str, str], aspect_cells: Mapping[str, str], scale: values.Scale
 ) -> Parsed:
     """`cells` are by role, and `aspect_cells` by aspect."""
     rating_cell, label, split_cell, *vote_cells = (
@@ -71,25 +121,34 @@ def parse(
         "split": split is None,
     }
     helpful_yes, helpful_total = votes or (None, None)
-    review = Review(
-        row,
-        cells["text"],
-        cells.get("summary", ""),
-        stars,
-        values.label(label) if label else None,
-        helpful_yes,
-        helpful_total,
-        aspects,
-        product=cells.get("product", "").strip(),
-        description=cells.get("description", ""),
+    review = texts._replace(
+        stars=stars,
+        label=values.label(label) if label else None,
+        helpful_yes=helpful_yes,
+        helpful_total=helpful_total,
+        aspects=aspects,
+        product=_given(cells.get("product")),
         category=cells.get("category", "").strip(),
         date=cells.get("date", "").strip(),
         split=split or "",
-        fold=values.label(values.plain(cells.get("fold", ""))),
-        review_number=cells.get("review_number", "").strip(),
+        fold=values.label(values.plain(cells["fold"])) if "fold" in cells else "",
+        review_number=_given(cells.get("review_number")),
+        id=_digest(cells.get("id")),
+        author=_digest(cells.get("author")),
     )
     bare = rating.value if rating and rating.out_of is None else None
     return Parsed(review, [name for name, failed in failures.items() if failed], bare)
+
+
+def _given(cell: str | None) -> str:
+    """Empty for "n/a" and the like, which many rows share without being the same."""
+    return cell.strip() if cell and not _UNKNOWN.fullmatch(values.plain(cell)) else ""
+
+
+def _digest(cell: str | None) -> int:
+    if not (given := _given(cell).casefold()) or _ANONYMOUS.fullmatch(given):
+        return 0
+    return int.from_bytes(hashlib.blake2b(given.encode(errors="replace"), digest_size=8).digest())
 
 
 def _votes(yes_cell: str, total_cell: str, no_cell: str) -> tuple[int, int | None] | None:

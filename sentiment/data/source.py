@@ -12,14 +12,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, cast
 
-import charset_normalizer
+import chardet
 
 from sentiment.data import limits
 from sentiment.errors import SentimentError
 from sentiment.runtime import buckets
 from sentiment.runtime.output import local_path
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp932"]
+# Offered Mac Roman for every file, the library reads some of Windows's apostrophes as í.
+_ODD_IN_WINDOWS = re.compile(rb"[a-z ][\x81\x87-\x90\x9a\x9d-\x9f\xc9\xca\xd0-\xd5\xdb]")
 _BLOCK = 1 << 20
 _HEAD = 1 << 18
 _NOT_DATA = re.compile(
@@ -144,22 +146,15 @@ class Source:
                 size += len(block)
                 self.check_unpacked(size)
                 if not sample and not block.isascii():
-                    sample = _whole_characters(block, stream)
-        # Emoji and slang look like noise to the library, so its limit on noise and its ranking by
-        # noise are set aside: both would read some valid UTF-8 as Windows-1252.
-        matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1e9)
-        if not matches:
+                    sample = _beyond_ascii(block + stream.readline(_BLOCK))
+        candidates = _ENCODINGS + ["mac-roman"] * bool(_ODD_IN_WINDOWS.search(sample))
+        if not (found := chardet.detect(sample, include_encodings=candidates)["encoding"]):
             raise self._not_text()
-        encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
-        # Any bytes are Windows-1252, so UTF-8 with one bad byte would silently become mojibake.
-        # As UTF-8 it is refused at that byte.
-        as_utf8 = sample.decode(errors="replace")
-        is_mostly_utf8 = len(sample) - len(as_utf8) > as_utf8.count("\ufffd")
-        return "utf_8" if encoding == "cp1252" and is_mostly_utf8 else encoding
+        return found
 
     def _not_text(self) -> SentimentError:
         return SentimentError(
-            f"{self} is not text in UTF-8, UTF-16 or Windows-1252, nor an XLSX or Parquet file. "
+            f"{self} is not text in a known encoding, nor an XLSX or Parquet file. "
             "Save it as CSV in UTF-8."
         )
 
@@ -172,12 +167,11 @@ class Source:
             raise SentimentError(f"Cannot read {self}: {cause}.") from None
 
 
-def _whole_characters(block: bytes, stream: IO[bytes]) -> bytes:
-    """`block`, read on until it does not end inside a character."""
-    whole = bytearray(block)
-    while not whole[-2:].isascii() and len(whole) < 2 * _BLOCK and (more := stream.read(2)):
-        whole += more
-    return bytes(whole)
+def _beyond_ascii(block: bytes) -> bytes:
+    """The passages that show the encoding, which much plain text would otherwise drown."""
+    if b"\0" in block:  # UTF-16, whose start shows it
+        return block
+    return b"\n".join(x[0] for x in re.finditer(rb"[ -~]{0,20}(?:[\x80-\xff][ -~]{0,20})+", block))
 
 
 def open_source(name: str) -> Source:

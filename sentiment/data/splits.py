@@ -132,7 +132,7 @@ def _groups(reviews: Sequence[Review]) -> list[list[Review]]:
 
     first: dict[tuple[str, str], int] = {}
     for i, review in enumerate(reviews):
-        body = " ".join(text.words(text.body(review.text)))
+        body = " ".join(text.words(review.body))
         for tie in (("body", body), ("review", review.review_number)):
             if tie != ("review", ""):
                 leader[find(i)] = find(first.setdefault(tie, i))

@@ -19,12 +19,28 @@ _BLOCK_TAG = re.compile(rf"</?(?:{_BLOCK_TAGS}){_ATTRIBUTES}", re.IGNORECASE)
 _INLINE_TAG = re.compile(
     rf"</?(?:{_INLINE_TAGS}){_ATTRIBUTES}|<!--[^<>]{{0,2000}}-->", re.IGNORECASE
 )
+_BBCODE_BLOCK = re.compile(
+    r"\[/?(?:h[1-6]|list|olist|\*|quote|table|tr|td|th|hr)(?:=[^][]{0,200})?]", re.IGNORECASE
+)
+_BBCODE = re.compile(
+    r"\[img][^][]{0,500}\[/img]"
+    r"|\[/?(?:b|i|u|s|strike|spoiler|noparse|code|url|color|size)(?:=[^][]{0,500})?]"
+    r"|\[\[(?:VIDEOID|IMAGEID):[^][]{0,200}]]",
+    re.IGNORECASE,
+)
+_PRODUCT_LINK = re.compile(r"\[\[ASIN:\w{1,20} ?([^][]{0,500})]]")
+# Google gives a translation and the original in one cell, in either order.
+_TRANSLATED = re.compile(
+    r"\A.*?\(Translated by Google\)(?=\s*\S)|\(Translated by Google\)", re.DOTALL
+)
+_ORIGINAL = re.compile(r"(?:\n\s{0,9}\(Original\)|(?<=[.!?] )\(Original\) ).*", re.DOTALL)
 # Entities must end in a semicolon: html.unescape alone turns "cheap&notbad" into "cheap¬bad".
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z]\w{1,31};)")
 _APOSTROPHE = re.compile("[’‘ʼ´`′＇]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufeff]")
 # The last four are emoji or marks that would otherwise fold into letters.
 _NOT_WRITING = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff\ufe0f™℠ℹⓂ]")
+_INCH = re.compile(r"(?<=\d)[\"”″]|(?<=\d)''?(?!\w)")
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 
 _Rewrites = tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...]
@@ -32,7 +48,11 @@ _MARKUP: _Rewrites = (
     (_ENTITY, lambda entity: html.unescape("&" + entity[1])),
     (_BLOCK_TAG, lambda _: "\n"),
     (_INLINE_TAG, lambda _: ""),
+    (_BBCODE_BLOCK, lambda _: "\n"),
+    (_BBCODE, lambda _: ""),
+    (_PRODUCT_LINK, lambda link: link[1]),
 )
+_TRANSLATION: _Rewrites = ((_TRANSLATED, lambda _: ""), (_ORIGINAL, lambda _: ""))
 _CHARACTERS: _Rewrites = (
     (re.compile(r".[\u0300-\u036f]{1,30}|[^ -_a-~\n]"), lambda x: _plain_characters(x[0])),
     (re.compile(r"\r\n?|[\v\f\x1c-\x1e\x85\u2028\u2029]"), lambda _: "\n"),
@@ -72,12 +92,16 @@ class Located(NamedTuple):
 
 def clean(text: str) -> str:
     """The text without markup, with one kind of apostrophe and of line break."""
-    if "&" in text or "<" in text:
-        for pattern, rewrite in _MARKUP:
-            text = pattern.sub(rewrite, text)
+    for pattern, rewrite in _markup_in(text):
+        text = pattern.sub(rewrite, text)
     if not (text.isascii() and text.isprintable()) or "`" in text:
         text = "\n".join(_plain_characters(text).splitlines())
     return text.strip()
+
+
+def _markup_in(text: str) -> _Rewrites:
+    found = _MARKUP if "&" in text or "<" in text or "[" in text else ()
+    return found + _TRANSLATION if "(Translated by Google)" in text else found
 
 
 def _plain_characters(text: str) -> str:
@@ -88,7 +112,7 @@ def _plain_characters(text: str) -> str:
 def located(raw: str) -> Located:
     """As `clean`, but not stripped, and with the place in `raw` that each character came from."""
     text, spans = raw, np.arange(len(raw))[:, None] + [0, 1]
-    for pattern, rewrite in (*_MARKUP, *_CHARACTERS):
+    for pattern, rewrite in (*_markup_in(raw), *_CHARACTERS):
         texts, parts, done = [], [], 0
         for match in pattern.finditer(text):
             (start, end), new = match.span(), rewrite(match)
@@ -99,6 +123,12 @@ def located(raw: str) -> Located:
                 done = end
         text, spans = "".join([*texts, text[done:]]), np.concatenate([*parts, spans[done:]])
     return Located(text, spans)
+
+
+def after_rating(cleaned: str) -> int:
+    """Where the words start that follow a rating in front."""
+    match = _RESTATED_RATING.match(cleaned)
+    return match.end() if match else 0
 
 
 def title(summary: str) -> str:
@@ -120,10 +150,6 @@ def body(text: str) -> str:
     return _RESTATED_RATING.sub("", text, count=1).strip() or text
 
 
-def cleaned(summary: str, text: str, description: str = "") -> Cleaned:
-    return Cleaned(title(summary), body(text), clean(description))
-
-
 def words(passage: str) -> list[str]:
     """Lower-case runs of letters and digits. Apostrophes stay inside words."""
     return _WORD.findall(passage.lower())
@@ -132,8 +158,13 @@ def words(passage: str) -> list[str]:
 def sentence_spans(passage: str) -> Iterator[tuple[int, int]]:
     """The start and end of each sentence. A line break ends one."""
     for line in re.finditer(r"[^\n]+", passage):
-        for found in sentencex.get_sentence_boundaries("en", line[0]):
+        # The splitter never ends a sentence inside what it takes for a quotation.
+        for found in sentencex.get_sentence_boundaries("en", _INCH.sub(_as_letters, line[0])):
             yield line.start() + found["start_index"], line.start() + found["end_index"]
+
+
+def _as_letters(marks: re.Match[str]) -> str:
+    return "x" * len(marks[0])
 
 
 def sentences(passage: str) -> list[str]:

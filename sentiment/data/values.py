@@ -39,6 +39,13 @@ _SPLITS = {
     **dict.fromkeys(["test", "testing"], "test"),
 }
 _BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "\\n", "not mentioned"}
+_HIDDEN = re.compile(r"spam|(?:un|not[ _-]?)(?:published|approved)|rejected|hidden|deleted|removed")
+# What people and booking sites put into an empty box for likes or dislikes.
+_NOTHING = re.compile(
+    r"(?:no|none|nil|nothing|nope|n ?a|not applicable|(?:i )?can ?'?n?o?t think of any(?:thing)?)"
+    r"(?: (?:negatives?|positives?|pros?|cons?|complaints?|comments?|dislikes?|really|at all|yet"
+    r"|so far|much|to (?:say|add|report|mention|dislike|complain about)|(?:that )?i can think of))*"
+)
 
 
 class Rating(NamedTuple):
@@ -115,6 +122,15 @@ def label(cell: str) -> str:
     """1, +1 and 1.0 are one label."""
     match = re.fullmatch(r"\+?(-?\d+)(?:[.,]0*)?", cell)
     return match[1] if match else cell
+
+
+def is_hidden(status: str) -> bool:
+    return bool(_HIDDEN.fullmatch(plain(status)))
+
+
+def says_nothing(liked_or_disliked: str) -> bool:
+    words = re.findall(r"[\w']+", liked_or_disliked[:200].lower().replace("’", "'"))
+    return not words or bool(_NOTHING.fullmatch(" ".join(words)))
 
 
 def split(cell: str) -> str | None:

@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from sentiment.data import columns, dates
+from sentiment.data import column_names, dates
 from sentiment.data.account import Account
 from sentiment.data.reading import read_reviews
 from sentiment.errors import SentimentError
@@ -101,7 +101,7 @@ def _aspect_model(workdir: str) -> AspectModel:
 
 
 def _known_names(wanted: Sequence[Aspect], model: AspectModel) -> list[str]:
-    names = [columns.aspect_name(aspect.name) for aspect in wanted]
+    names = [column_names.aspect_name(aspect.name) for aspect in wanted]
     if unknown := [x for x in names if x not in model.aspects]:
         raise SentimentError(
             f"The model has no aspect {unknown[0]}. It knows {', '.join(model.aspects)}."

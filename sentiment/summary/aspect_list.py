@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from sentiment.data import columns, formats, limits
+from sentiment.data import column_names, columns, formats, limits
 from sentiment.data.formats.table import Broken, Options
 from sentiment.data.source import Source, open_source
 from sentiment.errors import SentimentError
@@ -53,8 +53,8 @@ def parse(given: Given) -> list[Aspect]:
             if not any(map(is_word, tokens_of(phrase))):
                 raise SentimentError(f"{phrase!r} in --aspects holds no word. Remove it.")
         # Giving two rows one name merges them.
-        before = merged.get(columns.aspect_name(name), Aspect(name))
-        merged[columns.aspect_name(name)] = Aspect(before.name, before.aliases + aliases)
+        before = merged.get(column_names.aspect_name(name), Aspect(name))
+        merged[column_names.aspect_name(name)] = Aspect(before.name, before.aliases + aliases)
     return list(merged.values())
 
 
@@ -66,7 +66,7 @@ def _read(source: Source) -> list[Aspect]:
     if not (source.magic.startswith(b"PK") or _HEADER.search(source.head)):
         return [Aspect(x) for x in _phrases(source.read()) if x.lower() != "aspects"]
     table = formats.read(source, Options({"text": "aspect", "label": "aliases"}))
-    header = list(map(columns.key, table.header))
+    header = list(map(column_names.key, table.header))
     if "aspect" not in header:
         raise SentimentError(
             f"{source} has no column named aspect. {columns.listing(table.header)}"

@@ -81,8 +81,8 @@ def _brands(reading: Reading) -> set[str]:
     """Words that inside a sentence are mostly written like "Canon", and not like "LCD"."""
     uses, capitalised = Counter[str](), Counter[str]()
     for number in set(reading.opinions.sentence.tolist()):
-        row, (tokens, spans) = reading.places[number]
-        written = [row.review.text[start:end] for start, end in spans.tolist()]
+        tokens, spans, passage = reading.places[number][1]
+        written = [passage.text[start:end] for start, end in spans.tolist()]
         for before, token, word in zip(written, tokens[1:], written[1:], strict=False):
             if before.islower():  # not in a title
                 uses[token] += 1

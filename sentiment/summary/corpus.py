@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from sentiment.data import text
 from sentiment.data.account import Account
-from sentiment.data.review import Review
+from sentiment.data.review import Passage, Review
 from sentiment.runtime.progress import Progress
-from sentiment.summary import language, sentences
+from sentiment.summary import language, repeats, sentences
 from sentiment.summary.sentences import Sentence
 
 NOT_ENGLISH = "not in English"
-_FEW_WORDS = 6
 _JUDGED_ALONE = 3  # the fewest tokens from which a sentence's own language is told
 
 
@@ -30,17 +29,13 @@ def prepare(reviews: Sequence[Review], account: Account) -> list[Row]:
     for review in reviews:
         number = review.review_number
         wholes[(review.product, number) if number else review.row].append(review)
-    units: dict[object, int] = {}
+    units = repeats.units(list(wholes.values()))
     rows, seen, progress = [], set(), Progress("Preparing", "reviews", len(wholes))
-    for done, parts in enumerate(wholes.values()):
-        content = " ".join(" ".join(x.whole for x in parts).casefold().split())
-        # Many customers write "Too many ads", so a few words alone do not make a repeat.
-        first, is_short = parts[0], len(content.split()) <= _FEW_WORDS
-        known_by = (content, first.product, first.date, first.stars) if is_short else content
-        unit, reason = units.setdefault(known_by, len(units)), ""
+    for done, (unit, parts) in enumerate(zip(units, wholes.values(), strict=True)):
+        first, reason = parts[0], ""
         if (unit, first.product) in seen:
             reason = "repeated"
-        elif not language.is_english(" ".join(text.body(x.text) for x in parts)):
+        elif not language.is_english(" ".join(x.body or text.title(x.summary) for x in parts)):
             reason = NOT_ENGLISH
         seen.add((unit, first.product))
         for review in parts:
@@ -53,12 +48,18 @@ def prepare(reviews: Sequence[Review], account: Account) -> list[Row]:
 
 
 def _english_sentences(review: Review, account: Account) -> list[Sentence]:
-    found = sentences.split(review.text)
+    found = [x for passage in _worth_reading(review) for x in sentences.split(passage)]
     if len(found) == 1:
         return found
-    kept = [
-        x for x in found if len(x.tokens) < _JUDGED_ALONE or language.is_english(" ".join(x.tokens))
-    ]
+    kept = [x for x in found if len(x.tokens) < _JUDGED_ALONE or language.is_english(x.text)]
     if len(kept) < len(found):
         account.note_flaw(review.row, f"with a skipped sentence {NOT_ENGLISH}")
     return kept
+
+
+def _worth_reading(review: Review) -> list[Passage]:
+    """Shops make titles from the stars, and from the first words of the text."""
+    title = text.title(review.summary).rstrip(". ")
+    if review.summary and (not title or review.body.startswith(title)):
+        return review.passages[1:]
+    return review.passages

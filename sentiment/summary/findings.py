@@ -64,7 +64,7 @@ class Findings(NamedTuple):
             f"{whole.negative:,} negative reviews."
         ]
         counted, other = (
-            len({(x.row.unit, x.quote) for x in found if x.polarity == NEGATIVE})
+            len({(x.row.unit, x.passage.column, x.quote) for x in found if x.polarity == NEGATIVE})
             for found in (self.mentions, self.on_other_things)
         )
         if total := counted + other:

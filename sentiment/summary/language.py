@@ -1,10 +1,12 @@
 """Whether text is English."""
 
 import functools
+import re
+from collections.abc import Container
 
 from py3langid import langid
+from spellchecker import SpellChecker
 
-from sentiment.data import text
 from sentiment.summary.sentences import word_set
 
 # How far another language must lead, in nats. A few English words can put one 11 ahead.
@@ -15,11 +17,10 @@ _TELLING_WORDS = word_set(
     pero bueno buena malo mala excelente producto perfecto muito bom ótimo produto molto ottimo
     buono è het een goed niet zeer hai nahi accha"""
 )
-# Text that is full of these needs no identifier, which is slow.
-_ENGLISH_WORDS = word_set(
-    """the and this that these with have has had you they them it it's its but not for from
-    are were be been would will very when which than just your"""
-)
+_WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
+_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)+")
+_LAST_LATIN = "\u024f"
+_IN_THE_DICTIONARY = 0.75  # text with this share of English words needs no identifier
 _ENOUGH = 2000  # characters
 
 
@@ -28,13 +29,25 @@ def _identifier() -> langid.LanguageIdentifier:
     return langid.LanguageIdentifier.from_model_file(langid.MODEL_FILE)
 
 
+@functools.cache
+def _dictionary() -> Container[str]:
+    return SpellChecker().word_frequency.dictionary.keys() - _TELLING_WORDS
+
+
+def _are_known(words: list[str]) -> bool:
+    return sum(x in _dictionary() for x in words) >= _IN_THE_DICTIONARY * len(words)
+
+
 def is_english(cleaned: str) -> bool:
-    words = [
-        x for x in text.words(cleaned[:_ENOUGH]) if x.isalpha() or not any(map(str.isdigit, x))
-    ]
-    needed = _CLEAR_LEAD if _TELLING_WORDS.isdisjoint(words) else _SLIGHT_LEAD
-    is_plainly_english = sum(x in _ENGLISH_WORDS for x in words) >= max(2, len(words) / 6)
-    if not words or (is_plainly_english and needed == _CLEAR_LEAD):
+    words = _WORD.findall(cleaned[:_ENOUGH].lower())
+    if _are_known(words):
         return True
+    # A name such as Les Paul belongs to no language.
+    rest = _WORD.findall(_NAME.sub(" ", cleaned[:_ENOUGH]).lower())
+    if rest and _are_known(rest):
+        return True
+    if not any(x.isascii() for x in words) and max(map(max, words)) > _LAST_LATIN:
+        return False
+    needed = _CLEAR_LEAD if _TELLING_WORDS.isdisjoint(words) else _SLIGHT_LEAD
     scores = dict(_identifier().rank(" ".join(words)))
     return bool(max(scores.values()) - scores["en"] < needed)

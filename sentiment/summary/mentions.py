@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat
+from itertools import groupby, repeat
 from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float
 
 from sentiment.data import labels, text
+from sentiment.data.review import Passage
 from sentiment.models.neural.aspects import AspectModel
 from sentiment.summary.aspect_list import Aspect
 from sentiment.summary.corpus import Row
@@ -16,15 +17,17 @@ from sentiment.summary.opinion_model import GENERAL, OpinionModel
 from sentiment.summary.opinions import Cache, Opinions
 from sentiment.summary.sentences import Sentence, Words, key, keys_in, tokens_of
 
-Span = tuple[int, int]  # characters of the review as it was written
+Span = tuple[int, int]  # characters of a passage
 
 LEAST_LOGIT = -1.0  # below this, an opinion is about none of the names
 LITERAL_BONUS = 2.0  # for a name that the opinion uses
 _LEAST_CONFIDENCE = 0.5
+_SIDES = {"liked": labels.POSITIVE, "disliked": labels.NEGATIVE}
 
 
 class Mention(NamedTuple):
     row: Row
+    passage: Passage
     aspect: str
     polarity: int
     confidence: float
@@ -33,6 +36,10 @@ class Mention(NamedTuple):
     term: Span  # its target, which may be empty
     reason: str = ""
     typicality: float = 0.0  # how near it is to the middle of its reason
+
+    @property
+    def words(self) -> str:
+        return self.passage.text[slice(*self.quote)]
 
 
 class Sorted(NamedTuple):
@@ -89,13 +96,18 @@ class Reading(NamedTuple):
         ):
             (row, sentence), quote = self.places[i], span(self.places[i][1], *words)
             term = span(sentence, *target) if target[0] < target[1] else (quote[0], quote[0])
-            found.append(Mention(row, name, polarity, confidence, span(sentence), quote, term))
+            found.append(
+                Mention(
+                    row, sentence.passage, name, polarity, confidence, span(sentence), quote, term
+                )
+            )
         return found
 
 
 def read(rows: Sequence[Row], model: OpinionModel, cache: Cache) -> Reading:
     places = [(row, sentence) for row in rows for sentence in row.sentences]
-    found = cache.read([sentence.tokens for _, sentence in places], model)
+    sides = [_SIDES.get(sentence.passage.role, labels.NEUTRAL) for _, sentence in places]
+    found = cache.read([sentence.tokens for _, sentence in places], model, sides)
     return Reading(places, found.take(found.confidence >= _LEAST_CONFIDENCE))
 
 
@@ -115,20 +127,26 @@ def tells_neutral(model: AspectModel) -> bool:
 
 
 def by_model(rows: Sequence[Row], names: Sequence[str], model: AspectModel) -> list[Mention]:
-    """A model that was trained on sentences reads each alone, and any other the whole review."""
+    """A model that was trained on sentences reads each alone, and any other a whole text."""
     parts = []
-    for row in filter(lambda row: row.sentences, rows):
-        spans = list(map(span, row.sentences))
-        parts += [(row, x) for x in (spans if model.by_sentence else [(spans[0][0], spans[-1][1])])]
+    for row in rows:
+        for passage, sentences in groupby(row.sentences, lambda x: x.passage):
+            spans = list(map(span, sentences))
+            own = spans if model.by_sentence else [(spans[0][0], spans[-1][1])]
+            parts += [(row, passage, x) for x in own]
     if not parts:
         return []
-    cut = model.cut(text.clean(row.review.text[start:end]) for row, (start, end) in parts)
+    cut = model.cut(text.clean(passage.text[slice(*place)]) for _, passage, place in parts)
     probabilities = model.probabilities(cut)[:, [model.aspects.index(x) for x in names]]
     decided = labels.decide(probabilities)
     unmentioned = labels.ABSENT if tells_neutral(model) else labels.NEUTRAL
     mentions = []
     for i, j in np.argwhere(decided != unmentioned).tolist():
-        (row, place), polarity = parts[i], int(decided[i, j])
+        (row, passage, place), polarity = parts[i], int(decided[i, j])
         confidence, nothing = float(probabilities[i, j, polarity]), (place[0], place[0])
-        mentions.append(Mention(row, names[j], polarity, confidence, place, place, nothing))
+        if polarity == labels.NEUTRAL:
+            polarity = _SIDES.get(passage.role, polarity)
+        mentions.append(
+            Mention(row, passage, names[j], polarity, confidence, place, place, nothing)
+        )
     return mentions

@@ -12,13 +12,15 @@ import numpy as np
 from jaxtyping import Float, Int
 from scipy.special import softmax
 
-from sentiment.data.labels import ABSENT
+from sentiment.data.labels import ABSENT, NEGATIVE, NEUTRAL, POSITIVE
 from sentiment.networks.opinion_heads import REASON_SIZE, TOPIC_SIZE, Tags, unit
 from sentiment.runtime.output import written_whole
 from sentiment.runtime.progress import bar, log
 from sentiment.summary import spans
 from sentiment.summary.opinion_model import OpinionModel
 from sentiment.summary.sentences import Words
+
+_AGAINST_THE_SIDE = 0.03  # how likely praise is among dislikes, beside a complaint
 
 
 class Opinions(NamedTuple):
@@ -47,9 +49,14 @@ def _joined(parts: Sequence[Opinions]) -> Opinions:
     return Opinions(*map(np.concatenate, zip(none, *parts, strict=True)))
 
 
-def decode(tags: Tags, lengths: Int[np.ndarray, " sentences"]) -> Opinions:
+def decode(
+    tags: Tags, lengths: Int[np.ndarray, " sentences"], sides: Int[np.ndarray, " sentences"]
+) -> Opinions:
     """From the tags of some sentences' words, end to end."""
     chances, offsets = softmax(tags.polarity, axis=-1), np.cumsum(lengths) - lengths
+    for i in np.flatnonzero(sides != NEUTRAL):
+        own = slice(offsets[i], offsets[i] + lengths[i])
+        chances[own] = _on_a_side(chances[own], sides[i])
     if not len(words := spans.likeliest(chances, np.asarray(tags.begins), lengths)):
         return _joined([])
     means = _sums(chances, words) / np.diff(words)
@@ -61,6 +68,16 @@ def decode(tags: Tags, lengths: Int[np.ndarray, " sentences"]) -> Opinions:
     target = np.array([_target(tags.target, *x) for x in words.tolist()])
     start = offsets[sentence, None]
     return Opinions(sentence, words - start, target - start, polarity, confidence, topic, reason)
+
+
+def _on_a_side(chances: Float[np.ndarray, "words 4"], side: int) -> Float[np.ndarray, "words 4"]:
+    """In a box for likes or dislikes, to name a thing is to judge it. Clear words still win."""
+    is_signed = chances[:, [NEGATIVE, POSITIVE]].sum(axis=1) > 0.5
+    result = np.zeros_like(chances)
+    result[:, ABSENT] = chances[:, ABSENT] * (~is_signed & is_signed.any())
+    result[:, POSITIVE - side] = chances[:, POSITIVE - side] * _AGAINST_THE_SIDE
+    result[:, side] = 1 - chances[:, POSITIVE - side] - result[:, ABSENT] + 1e-6
+    return result / result.sum(axis=1, keepdims=True)
 
 
 def _sums(rows: Any, runs: Int[np.ndarray, "n 2"]) -> np.ndarray:
@@ -85,14 +102,21 @@ class Cache:
         self._numbers: dict[int, int] = {}
         self._parts: list[Opinions] = []
 
-    def read(self, sentences: Sequence[Words], model: OpinionModel) -> Opinions:
-        """In the order of the sentences, and of the words in each."""
-        keys = list(map(self._key, sentences))
+    def read(
+        self, sentences: Sequence[Words], model: OpinionModel, sides: Sequence[int] = ()
+    ) -> Opinions:
+        """In the order of the sentences, and of the words in each.
+
+        A sentence's side is the polarity of the box that it was written in, or neutral.
+        """
+        sides = sides or [NEUTRAL] * len(sentences)
+        keys = list(map(self._key, sentences, sides))
         new = {key: x for key, x in zip(keys, sentences, strict=True) if key not in self._numbers}
-        new_keys, done = list(new), 0
+        new_keys, side_of, done = list(new), dict(zip(keys, sides, strict=True)), 0
         with bar("Finding opinions", "words", sum(map(len, new.values()))) as reach:
             for numbers, tags, lengths in model.tags(list(new.values())) if new else ():
-                self._add([new_keys[i] for i in numbers], decode(tags, lengths))
+                own = [new_keys[i] for i in numbers]
+                self._add(own, decode(tags, lengths, np.array([side_of[x] for x in own])))
                 reach(done := done + int(lengths.sum()))
         log.info("Read %s new sentences.", f"{len(new):,}")
 
@@ -108,8 +132,8 @@ class Cache:
         self._parts.append(found._replace(sentence=found.sentence + before))
         self._numbers.update((key, before + i) for i, key in enumerate(keys))
 
-    def _key(self, words: Words) -> int:
-        content = " ".join(words).encode(errors="replace")
+    def _key(self, words: Words, side: int) -> int:
+        content = " ".join([str(side), *words]).encode(errors="replace")
         return int.from_bytes(hashlib.blake2b(content, digest_size=8, salt=self._salt).digest())
 
     def load(self, path: Path) -> None:

@@ -73,5 +73,5 @@ def _name(mentions: Sequence[Mention], typicality: Float[np.ndarray, " n"]) -> s
 
 
 def _plain(mention: Mention) -> str:
-    quote = text.clean(mention.row.review.text[slice(*mention.quote)])
+    quote = text.clean(mention.words)
     return " ".join(quote.lower().split()).strip(' .,;:!?"-') or quote

@@ -10,7 +10,9 @@ import numpy as np
 from jaxtyping import Int
 
 from sentiment.data import text
+from sentiment.data.columns import SIDES
 from sentiment.data.plurals import singular
+from sentiment.data.review import Passage
 
 Words = tuple[str, ...]  # a sentence's tokens
 
@@ -37,12 +39,18 @@ FUNCTION_WORDS = word_set(
     under up down out off after before like not never always also too very really quite just only
     even still here there now all both each every many much more most other such one"""
 )
+_LIST_JOINTS, _LONGEST_ITEM = word_set(", ; & / and"), 4
 _PAUSES = word_set(", ; : ( ) . .. ... - -- – — ! ?")
 
 
 class Sentence(NamedTuple):
     tokens: Words  # words in lower case, marks and emoji
-    spans: Int[np.ndarray, "tokens 2"]  # their starts and ends in the review as it was written
+    spans: Int[np.ndarray, "tokens 2"]  # their starts and ends in the passage
+    passage: Passage
+
+    @property
+    def text(self) -> str:
+        return text.clean(self.passage.text[self.spans[0, 0] : self.spans[-1, 1]])
 
 
 def is_word(token: str) -> bool:
@@ -68,10 +76,11 @@ def keys_in(words: Words) -> set[str]:
     }
 
 
-def split(raw: str) -> list[Sentence]:
+def split(passage: Passage) -> list[Sentence]:
     """Every sentence that holds a word."""
-    cleaned, places = text.located(raw)
-    matches = list(_TOKEN.finditer(cleaned))
+    cleaned, places = text.located(passage.text)
+    # A rating in front would make the stars agree with themselves.
+    matches = list(_TOKEN.finditer(cleaned, text.after_rating(cleaned)))
     if not matches:
         return []
     tokens = [_token(match[0]) for match in matches]
@@ -84,11 +93,12 @@ def split(raw: str) -> list[Sentence]:
     starts = np.unique([*openers[np.searchsorted(openers, stops)], *lines, len(tokens)])
     found = []
     for start, stop in pairwise(starts):
-        for first, end in _short_parts(tokens, start, stop):
+        items = _items(tokens, start, stop) if passage.role in SIDES else []
+        for first, end in items or _short_parts(tokens, start, stop):
             if any(map(is_word, tokens[first:end])):
                 while tokens[first][0] in _BULLETS:
                     first += 1
-                found.append(Sentence(tuple(tokens[first:end]), spans[first:end]))
+                found.append(Sentence(tuple(tokens[first:end]), spans[first:end], passage))
     return found
 
 
@@ -116,6 +126,13 @@ def _sentence_starts(cleaned: str) -> Iterator[int]:
     yield from (x for x in starts if x and cleaned[x - 1] != "\n")
     # The splitter waits for a capital, and many reviewers type none.
     yield from (x.end() for x in re.finditer(r"(?:[!?]|(?:\w{5}| )\.) ", cleaned))
+
+
+def _items(tokens: Sequence[str], start: int, stop: int) -> list[tuple[int, int]]:
+    """Those of a list such as "location, staff and the view", or none for any other sentence."""
+    joints = [i for i in range(start, stop) if tokens[i] in _LIST_JOINTS]
+    items = [(a + 1, b) for a, b in pairwise([start - 1, *joints, stop])]
+    return items if all(end - first <= _LONGEST_ITEM for first, end in items) else []
 
 
 def _short_parts(tokens: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, int]]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from sentiment.data import columns, plurals, text, values
+from sentiment.data import column_names, columns, plurals, text, values
 from sentiment.data.formats import delimited
 from sentiment.data.formats.table import Broken, Options, Rank, Table
 from sentiment.data.source import Source, open_source
@@ -108,12 +108,12 @@ def _terms(path: str) -> dict[str, str]:
             f"The aspect table {source} is empty. Give it columns term and aspect."
         )
     table = delimited.read(source, Options(names))
-    term, aspect = columns.choose(table.header, names, names, str(source)).roles.values()
+    term, aspect = columns.choose(table.header, [], names, names, str(source)).roles.values()
     terms = {}
     for number, row in enumerate(table.rows):
         if isinstance(row, Broken) or not (row[term].strip() and row[aspect].strip()):
             raise SentimentError(
                 f"Data row {number} of {source} must hold one term and one aspect."
             )
-        terms[" ".join(_singular(row[term]))] = columns.aspect_name(row[aspect])
+        terms[" ".join(_singular(row[term]))] = column_names.aspect_name(row[aspect])
     return terms

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from sentiment.data import columns, limits
+from sentiment.data import column_names, columns, limits
 from sentiment.data.formats.table import Broken, Options, Rank, Table, from_records
 from sentiment.data.source import Source
 from sentiment.errors import SentimentError
@@ -79,13 +79,17 @@ def _records(value: Any, options: Options) -> Iterator[Record]:
         if (inner := _reviews_within(value, fields, options)) is None:
             yield {name: x for name, x in fields.items() if not _is_nested_list(x)}
             return
-        product = {name: x for name, x in fields.items() if columns.plays("product", name)}
+        product = {name: x for name, x in fields.items() if _names_product(name)}
         for record in _records(inner, options):
             yield record if isinstance(record, Broken) else {**product, **record}
     elif value is None or isinstance(value, str):
         yield {"text": value} if value else {}
     else:
         yield Broken(_NO_OBJECTS)
+
+
+def _names_product(name: str) -> bool:
+    return column_names.plays("product", name) and not column_names.plays("summary", name)
 
 
 def _is_nested_list(value: Any) -> bool:
@@ -96,7 +100,10 @@ def _reviews_within(value: dict, fields: Mapping[str, Any], options: Options) ->
     """None for a review itself, whose lists can only be what others said of it."""
 
     def is_text(name: str) -> bool:
-        return columns.plays("text", name) or name == options.columns.get("text")
+        # Beside a list of reviews, a message is the server's.
+        return (
+            column_names.plays("text", name) and name != "message"
+        ) or name == options.columns.get("text")
 
     def are_reviews(items: Any) -> bool:
         some = items[:20] if isinstance(items, list) else []
@@ -105,18 +112,28 @@ def _reviews_within(value: dict, fields: Mapping[str, Any], options: Options) ->
 
     if any(is_text(name) and not (x and _is_nested_list(x)) for name, x in fields.items()):
         return None
-    is_rated = any(columns.plays("stars", name) for name in fields)
+    is_rated = any(column_names.plays("stars", name) for name in fields)
     others = _REPLIES + "|comment|message" * is_rated
     for name, items in fields.items():
         if are_reviews(items) and not re.search(others, name.rpartition(".")[2].lower()):
             return items
-    if len(value) > 1 and all(isinstance(x, dict) for x in value.values()):
-        if any(map(is_text, value)):  # pandas writes an object for each column
-            rows = dict.fromkeys(row for column in value.values() for row in column)
-            return [{name: column.get(row) for name, column in value.items()} for row in rows]
-        if all(are_reviews([x]) for x in value.values()):  # by id, or by the reviewer's name
-            return list(value.values())
-    return None
+    groups = {name: x for name, x in value.items() if isinstance(x, dict)}
+    if len(groups) == len(value) > 1 and any(map(is_text, value)):
+        # pandas writes an object for each column
+        rows = dict.fromkeys(row for column in value.values() for row in column)
+        return [{name: column.get(row) for name, column in value.items()} for row in rows]
+    keyed = (x for name, x in groups.items() if not re.search(others, name.lower()))
+    return next((list(x.values()) for x in (value, *keyed) if _by_id(x, options)), None)
+
+
+def _by_id(value: dict, options: Options) -> bool:
+    """Whether its values are reviews, each under its id or its reviewer's name."""
+    some = list(islice(value.items(), 20))
+    if not some or not all(isinstance(x, dict) for _, x in some):
+        return False
+    if any(column_names.plays("text", x) or re.search(_REPLIES, x.lower()) for x, _ in some):
+        return False
+    return columns.header_score([y for _, x in some for y in _flattened(x)], options.columns)[0]
 
 
 def _flattened(record: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,11 +3,13 @@
 import enum
 import json
 import math
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
-from sentiment.data import columns, limits
+from sentiment.data import column_names, column_values, columns, limits
 
 HEADER_ROWS = 50  # how far down the header may stand
 
@@ -69,7 +71,32 @@ def from_records(records: Callable[[], Iterable[Mapping[str, object] | Broken]])
     return Table(names, rows)
 
 
-def header_position(rows: Sequence[Sequence[str]], overrides: columns.Overrides) -> int:
+def find_header(
+    rows: Sequence[Sequence[str]], overrides: columns.Overrides
+) -> tuple[list[str], int]:
+    """The header among a sheet's first rows, or one that is made up, and where the data starts."""
+    position = _header_position(rows, overrides)
+    named = {role: x for role, x in overrides.items() if not x.lower().startswith("column")}
+    names_text, known, _ = columns.header_score(rows[position], named)
+    if names_text or known > 1 or not _is_data(rows[position], rows[position + 1 :]):
+        return list(rows[position]), position + 1
+    filled = [i for i, row in enumerate(rows) if any(map(str.strip, row))]
+    width = Counter(len(rows[i]) for i in filled).most_common(1)[0][0]
+    return [columns.NAMELESS.format(i + 1) for i in range(width)], filled[0]
+
+
+def _is_data(row: Sequence[str], later: Sequence[Sequence[str]]) -> bool:
+    """A header has words where its columns have numbers, and its sentences are questions."""
+    for i, cell in enumerate(row):
+        below = [x[i] for x in later if i < len(x) and x[i].strip()]
+        if cell.strip() and column_values.are_codes(below) and not column_values.is_code(cell):
+            return False
+    return any(
+        column_values.is_code(x) or re.search(r"\w@\w|\w[.!]$", x.strip()) for x in row if x.strip()
+    ) or any(len(x.split()) > 4 and "?" not in x for x in row)
+
+
+def _header_position(rows: Sequence[Sequence[str]], overrides: columns.Overrides) -> int:
     """Which of a sheet's first rows is its header: titles and empty rows may stand above it."""
     scores = [columns.header_score(row, overrides) for row in rows]
     widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
@@ -87,12 +114,15 @@ def header_position(rows: Sequence[Sequence[str]], overrides: columns.Overrides)
     return max(filled[: 2 if scores[filled[0]][0] else 3], key=scores.__getitem__)
 
 
-def from_grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+def from_grid(header: Sequence[str], rows: Iterable[Sequence[str] | Broken]) -> Table:
     """The rows below a header. Empty ones are data only between the rows of a single column."""
 
     def data_rows() -> Iterator[Sequence[str] | Broken]:
         empty = 0
         for row in rows:
+            if isinstance(row, Broken):
+                yield row
+                continue
             if not any(map(str.strip, row)):
                 empty += len(header) == 1
                 continue
@@ -110,7 +140,7 @@ def from_grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
 
 def with_column(table: Table, value: str, name: str) -> Table:
     """A constant column more, unless the table has its own."""
-    if name in map(columns.key, table.header):
+    if name in map(column_names.key, table.header):
         return table
     rows = (row if isinstance(row, Broken) else [*row, value] for row in table.rows)
     return Table([*table.header, name], rows)
@@ -123,10 +153,12 @@ def joined(tables: Sequence[Table]) -> Table:
 
     def places(table: Table) -> dict[tuple[str, int], int]:
         """By name and occurrence, so that two columns of one name stay two."""
-        keys = list(map(columns.key, table.header))
+        keys = _shared_keys(table.header, tables[0].header)
         return {(key, keys[:i].count(key)): i for i, key in enumerate(keys)}
 
-    names = {key: table.header[i] for table in tables for key, i in places(table).items()}
+    names: dict[tuple[str, int], str] = {}
+    for table in tables:
+        names |= {key: table.header[i] for key, i in places(table).items() if key not in names}
 
     def widened(table: Table) -> Iterator[Sequence[str] | Broken]:
         own = places(table)
@@ -136,3 +168,23 @@ def joined(tables: Sequence[Table]) -> Table:
             )
 
     return Table(list(names.values()), chain.from_iterable(map(widened, tables)))
+
+
+def _shared_keys(header: Sequence[str], first: Sequence[str]) -> list[str]:
+    """A column takes the first table's name for its role: one sheet's Rating is another's Stars."""
+    keys, first_keys = ([column_names.key(x) for x in own] for own in (header, first))
+    for role in column_names.ROLES if keys != first_keys else ():
+        ours, theirs = (
+            sorted((y, x) for x in own if (y := column_names.rank(role, x)))
+            for own in (keys, first_keys)
+        )
+        if ours and theirs and theirs[0][1] not in keys:
+            keys[keys.index(ours[0][1])] = theirs[0][1]
+    return keys
+
+
+def peeked(table: Table, count: int) -> tuple[Table, list[Sequence[str]]]:
+    """The table, still whole, and those of its first rows that are not broken."""
+    first = list(islice(table.rows, count))
+    whole = Table(table.header, chain(first, table.rows))
+    return whole, [x for x in first if not isinstance(x, Broken)]

@@ -85,6 +85,6 @@ def _quote(mention: Mention) -> list[Any]:
     """Its text in five parts: the term, within the phrase, within the sentence."""
     review, (start, end) = mention.row.review, mention.sentence
     cuts = start, mention.quote[0], *mention.term, mention.quote[1], end
-    parts = [text.located(review.text[a:b]).text for a, b in pairwise(cuts)]
+    parts = [text.located(mention.passage.text[a:b]).text for a, b in pairwise(cuts)]
     short = [x if len(x) <= _QUOTE_CHARACTERS else f"{x[:_QUOTE_CHARACTERS]}…" for x in parts]
     return [short, review.row, review.stars, review.product]

@@ -4,7 +4,8 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from sentiment.data import columns, labels, text
+from sentiment.data import column_names, labels, text
+from sentiment.data.review import Passage
 from sentiment.runtime.tables import aligned
 from sentiment.summary import mentions, tally
 from sentiment.summary.counts import FEWEST_OPINIONS, Counts
@@ -24,7 +25,7 @@ SUMMARY = (
     "high",
 )
 SUMMARY_MORE = ("too_few", "complaint_stars", "star_gap", "stars_at_stake", "trend")
-MENTIONS = ("row", "aspect", "polarity", "quote", "start", "end", "reason", "confidence")
+MENTIONS = ("row", "aspect", "polarity", "quote", "start", "end", "reason", "confidence", "column")
 REASONS = ("aspect", "polarity", "reason", "reviews", "quote")
 TREND = ("product", "aspect", "period", *SUMMARY[2:])
 _PRODUCTS_IN_TERMINAL, _NAME_WIDTH = 5, 16
@@ -59,16 +60,15 @@ def summary_rows(summary: Findings) -> Rows:
 
 def mention_rows(summary: Findings) -> Rows:
     for x in summary.mentions:
-        review, (start, end) = x.row.review, x.quote
-        cells = review.row, x.aspect, labels.NAMES[x.polarity], review.text[start:end], start, end
-        yield dict(zip(MENTIONS, (*cells, x.reason, round(x.confidence, 2)), strict=True))
+        cells = x.row.review.row, x.aspect, labels.NAMES[x.polarity], x.words, *x.quote
+        more = x.reason, round(x.confidence, 2), x.passage.column
+        yield dict(zip(MENTIONS, (*cells, *more), strict=True))
 
 
 def reason_rows(summary: Findings) -> Rows:
     for line in (x for x in summary.lines if not x.product):
         for polarity, name, reviews, typical in sorted(line.reasons, key=lambda x: x.polarity):
-            quote = typical.row.review.text[slice(*typical.quote)]
-            cells = line.aspect, labels.NAMES[polarity], name, reviews, quote
+            cells = line.aspect, labels.NAMES[polarity], name, reviews, typical.words
             yield dict(zip(REASONS, cells, strict=True))
 
 
@@ -87,21 +87,21 @@ def label_header(summary: Findings) -> list[str]:
 
 
 def _column(aspect: str) -> str:
-    return f"aspect_{columns.aspect_name(aspect)}"
+    return f"aspect_{column_names.aspect_name(aspect)}"
 
 
 def label_rows(summary: Findings) -> Rows:
     """A review table to correct and train on. It has the sentences without mentions too."""
-    said: dict[int, dict[mentions.Span, dict[str, set[int]]]] = defaultdict(dict)
+    said: dict[int, dict[tuple[Passage, mentions.Span], dict[str, set[int]]]] = defaultdict(dict)
     for x in summary.mentions:
-        own = said[x.row.review.row].setdefault(x.sentence, defaultdict(set))
+        own = said[x.row.review.row].setdefault((x.passage, x.sentence), defaultdict(set))
         own[x.aspect].add(x.polarity)
     for review, unit, sentences in summary.rows:
-        spans, own_labels = list(map(mentions.span, sentences)), said[review.row]
-        # A model that reads whole reviews labels them whole.
-        for start, end in spans if set(own_labels) <= set(spans) else own_labels:
-            cells = {_column(x): _label(y) for x, y in own_labels.get((start, end), {}).items()}
-            yield {"review_number": unit, "text": text.clean(review.text[start:end]), **cells}
+        places, own_labels = [(x.passage, mentions.span(x)) for x in sentences], said[review.row]
+        # A model that reads whole texts labels them whole.
+        for passage, span in places if set(own_labels) <= set(places) else own_labels:
+            cells = {_column(x): _label(y) for x, y in own_labels.get((passage, span), {}).items()}
+            yield {"review_number": unit, "text": text.clean(passage.text[slice(*span)]), **cells}
 
 
 def _label(polarities: set[int]) -> str:
