@@ -37,7 +37,7 @@ def counted(tmp_path, content):
     [
         ("note", "x", 9),
         ("Reviewer Name", "Person {}", 9),
-        ("Reviewer Name", "Person 1", 1),
+        ("Reviewer Name", "Ann Lee", 1),
         ("author", "A Google user", 9),
         ("review_id", "r{}", 9),
         ("review_id", "r1", 1),
@@ -109,6 +109,8 @@ def test_hidden_rows_and_totals_are_left_out(tmp_path):
     rows += [["NY", x, "Mug", "Good"] for x in ("SPAM", " Not published", "rejected")]
     rows += [["", "", "Grand total:", "4"], ["", "", "", "Total"]]
     assert [x.row for x in reviews(tmp_path, rows)] == [0]
+    for header in ("is_spam\nA,0\nB,1", "published\nA,TRUE\nB,FALSE"):
+        assert [x.text for x in reviews(tmp_path, f"text,{header}")] == ["A"]
 
 
 def test_merged_cells_and_sheets_with_other_names(tmp_path):
@@ -137,6 +139,13 @@ OTHER_FORMS = {
     "bare.tsv": csv_text((["pos", x] for x in SAID), delimiter="\t"),
     "bare.xlsx": workbook([["2024-01-02", x] for x in SAID]),
     "one.csv": csv_text([x] for x in SAID),
+    "names.txt": "".join(f"Ann Lee,{x}\n" for x in SAID),
+    "form.txt": "".join(f"Name: Ann\nRating: 4\nReview: {x}\n\n" for x in SAID),
+    "lists.json": json.dumps({"text": SAID, "stars": [1] * 6}),
+    "groups.json": json.dumps(
+        {"Mug": [{"text": x} for x in SAID[:2]], "Pot": [{"text": x} for x in SAID[2:]]}
+    ),
+    "pivot.xlsx": workbook([["text"], *zip(SAID)], [["Product", "Reviews"], ["Mug", 6]]),
     "typed.csv": "text , stars\n" + "".join(f' "{x}"  , 4\n' for x in SAID),
     "labels.txt": "".join(f"__label__good {x}\n" for x in SAID),
     "blocks.txt": "".join(f"review/profileName: Ann\nLee\nreview/text: {x}\n\n" for x in SAID),
@@ -171,6 +180,13 @@ def test_forms_without_a_usual_header(tmp_path, name):
 def test_older_encodings(tmp_path, said, encoding):
     rows = [["text", "stars"], *([x, 1] for x in SAID * 50), [said, 1]]
     assert texts(write(tmp_path / "a.csv", csv_text(rows).encode(encoding)))[-1] == said
+
+
+@pytest.mark.parametrize("header", [["text", "label"], ["name", "text"]])
+def test_a_letter_with_commas_at_its_line_ends_is_one_cell(tmp_path, header):
+    letter = "Hi,\nthe lid is bad,\nthanks"
+    rows = [header, *([{"text": x}.get(name, "a") for name in header] for x in (letter, *SAID))]
+    assert texts(write(tmp_path / "a.csv", rows)) == [letter, *SAID]
 
 
 def test_an_inch_mark_joins_no_rows_or_sentences(tmp_path):

@@ -8,7 +8,9 @@ from sentiment.data import dates, values
 
 Cells = Sequence[str]
 
-_CODE = re.compile(r"[\d\s.,:+/-]+|true|false|yes|no|[yn]|https?://\S+", re.IGNORECASE)
+_CODE = re.compile(
+    r"[\d\s.,:+/-]+(?:k|likes?|votes?)?|true|false|yes|no|[yn]|https?://\S+", re.IGNORECASE
+)
 # Names and addresses are all in capitalised words, or all in small ones without these.
 _SENTENCE = re.compile(r"^\W*[A-Z]\S* .*\b[a-z]{3}|(?:^| )(?:the|and|is|was|it|to|not|but|very) ")
 _SLUG = re.compile(r"[a-z\d]+(?:-[a-z\d]+)*")
@@ -63,7 +65,8 @@ def repeat(cells: Cells) -> bool:
 def name_products(titles: Cells) -> bool:
     """Customers repeat short titles too, but not long ones, and never only one."""
     is_long = _share(lambda x: len(x.split()) > 3, titles) > 0.5
-    return len(titles) >= 6 and (len(set(titles)) == 1 or (is_long and repeat(titles)))
+    is_one = len(set(titles)) == 1 and " " in titles[0]
+    return len(titles) >= 6 and (is_one or (is_long and repeat(titles)))
 
 
 def varies_within(groups: Iterable[str], cells: Iterable[str]) -> bool:

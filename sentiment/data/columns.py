@@ -16,8 +16,8 @@ NAMELESS = "column {}"  # in a file without a header, from 1
 _NAMELESS = re.compile(NAMELESS.format(r"\d+"))
 # These may as well be the merchant's words, so they do not outrank the rare names of a text.
 _REPLY_LIKE = {"comment", "comments", "feedback"}
-# These name a product only where their values repeat. A handle may be the customer's.
-_DOUBTFUL_PRODUCTS = {"handle", "company", "business", "firm"}
+_USUAL = ((0, False), (0, True))  # the ranks of the names that are not rare
+_MAY_BE_THE_CUSTOMERS = ("company", "business", "firm", "location")
 
 # By role, a column's name, which is empty for "use none". Further texts are "text 2" and so on.
 Overrides = Mapping[str, str]
@@ -30,7 +30,7 @@ class Column(NamedTuple):
 
     @property
     def filled(self) -> list[str]:
-        return [x.strip() for x in self.cells if x.strip()]
+        return [x.strip() for x in self.cells if values.plain(x[:20])]
 
 
 class Choice(NamedTuple):
@@ -102,6 +102,8 @@ def choose(
             )
         if found:
             chosen[role], free = found[0], [x for x in free if x not in found]
+    if "text" in chosen and chosen.get("description") == chosen["text"]:
+        del chosen["description"]
     if not any(map(is_text, chosen)):
         raise missing("text", header, file)
     wanted = sorted((x for x in chosen if x.split()[0] in roles), key=lambda x: not is_text(x))
@@ -112,19 +114,25 @@ def choose(
 def _likeliest(role: str, free: Sequence[Column], chosen: Mapping[str, Column]) -> list[Column]:
     """More than one where the file leaves it open."""
     named = [x for x in free if names.plays(role, x.name)]
+    if role in SIDES and not any(
+        names.plays(SIDES[role == "liked"], x.name) for x in (*free, *chosen.values())
+    ):
+        named = [x for x in named if key(x.name) != "likes" or looks.are_prose(x.filled)]
     ranked = [(_rank(role, x, named, chosen), x) for x in named if _fits(role, x, chosen)]
     if ranked:
         best = min(rank for rank, _ in ranked)
         found = [x for rank, x in ranked if rank == best]
         # A date and the same as a number are one reading.
         return found[:1] if role == "date" and len({key(x.name) for x in found}) > 1 else found
-    if role == "text" and any(x in chosen for x in SIDES):
-        return []
     found = [x for x in free if _shows(role, x)]
     if role != "text":
-        return found
-    found = [x for x in found if not looks.repeat(x.filled)] or found
-    return [x for x in found if names.hints_at(role, x.name)] or found or named
+        return found if len(found) == 1 or role != "date" else []
+    hinted = [x for x in found if names.hints_at(role, x.name)]
+    if any(x in chosen for x in SIDES):
+        return hinted
+    if (description := chosen.get("description")) and key(description.name) == "description":
+        found += [description] * _shows(role, description)
+    return hinted or [x for x in found if not looks.repeat(x.filled)] or found or named
 
 
 def _fits(role: str, column: Column, chosen: Mapping[str, Column]) -> bool:
@@ -134,12 +142,15 @@ def _fits(role: str, column: Column, chosen: Mapping[str, Column]) -> bool:
         return not looks.are_codes(cells) and (role == "text" or not looks.are_labels(cells))
     if role == "product" and names.plays("summary", name):
         return looks.name_products(cells)
-    if role == "product" and name in _DOUBTFUL_PRODUCTS:
-        return looks.repeat(cells) and (name != "handle" or looks.are_slugs(cells))
+    if role == "product" and name == "handle":  # or it is the customer's
+        return looks.repeat(cells) and looks.are_slugs(cells)
+    if role == "product" and name.startswith(_MAY_BE_THE_CUSTOMERS):
+        return len(cells) < 6 or len(set(cells)) < len(cells)
     if role == "summary" and name == "title" and product and looks.repeat(product.filled):
         return not looks.name_products(cells) or looks.varies_within(product.cells, column.cells)
     if role == "stars":
-        return not (_is_fractional(column) and len(cells) > 2 and _is_constant(column, product))
+        is_whole = all(x.is_integer() for x in looks.ratings(cells))
+        return is_whole or len(cells) < 3 or not _is_constant(column, product)
     if role == "date":
         return not cells or looks.are_dates(cells)
     return True
@@ -150,18 +161,17 @@ def _rank(
 ) -> tuple:
     head, is_bare = names.rank(role, column.name) or (0, False)
     if role == "text":
-        is_sure = any(
-            key(x.name) not in _REPLY_LIKE and names.rank(role, x.name) < (1,)  # type: ignore[operator]
-            for x in rivals
-        )
-        return not column.filled, is_sure and head
+        is_rare, usual = head > 0, [x for x in rivals if names.rank(role, x.name) in _USUAL]
+        is_sure = any(key(x.name) not in _REPLY_LIKE for x in usual)
+        is_a_comments_part = bool(re.match("comments?(?:text|body|content)", key(column.name)))
+        return not column.filled, is_sure and is_rare, is_a_comments_part
     if role == "stars":  # a reviewer's stars vary within a product, and its average does not
         found = looks.ratings(column.filled)
         is_small = bool(found) and 1 <= min(found) <= max(found) <= 10
         is_average = _is_constant(column, chosen.get("product")) or _is_fractional(column)
         return not found, is_average or not is_small, head, is_bare
     if role == "status":  # a state may be part of an address
-        return not any(map(values.is_hidden, column.filled)), head, is_bare
+        return not any(values.is_hidden(x, column.name) for x in column.filled), head, is_bare
     return not column.filled, head, is_bare
 
 

@@ -4,34 +4,45 @@ import re
 
 MASK = "•"
 
-_AT = r"(?:@|＠|&#0*64;|&#x0*40;|&commat;| ?[\[(]at[\])] ?)"
+_USER = r"(?<![\w.+%'-])[\w.+%'-]{1,64}"
+_AT = r"(?:\\?@ ?|%40|＠|&#0*64;|&#x0*40;|&commat;| ?[\[(]at[\])] ?)"
 _DOT = r"(?:\.| ?[\[(]dot[\])] ?)"
+_PROVIDERS = ("gmail", "yahoo", "hotmail", "outlook", "icloud")
 _EMAIL = re.compile(
-    rf"(?<![\w.+%'-])[\w.+%'-]{{1,64}}{_AT}(?:[\w-]{{1,63}}{_DOT}){{1,6}}[^\W\d_]{{2,24}}",
+    # Not "4K@60fps.The", where a sentence follows.
+    rf"{_USER}{_AT}(?:[\w-]{{1,63}}{_DOT}){{1,6}}(?:com|net|org|(?-i:[a-z]{{2}}|[A-Z]{{2}}))[a-z]{{0,22}}"
+    # Spelt out more loosely, it could be "bought at example.com", unless it names a mail service.
+    rf"|{_USER} ?(?:@| at ) ?(?:{'|'.join(_PROVIDERS)}) ?(?:[.,]| dot ) ?com?\b(?:\.[a-z]{{2}}\b)?",
     re.IGNORECASE,
 )
-_MAY_HOLD_EMAIL = ("@", "＠", "&#", "&commat;", "at]", "at)")
+_MAY_HOLD_EMAIL = ("@", "%40", "＠", "&#", "&commat;", "at]", "at)", *_PROVIDERS)
+
 _GAP = r"[ .\u00a0\u2010-\u2015/()-]"
 _SEVEN_DIGITS = re.compile(rf"[0-9](?:{_GAP}{{0,3}}[0-9]){{6}}")
-_NUMBER = re.compile(
-    rf"(?<![\w$£€#/=])(?<![\w][.-])[+(]{{0,2}}\d(?:{_GAP}{{0,3}}\d){{6,30}}(?![\w/%])"
-)
+_NUMBER = re.compile(rf"(?<![\w$£€=])[+(]{{0,2}}\d(?:{_GAP}{{0,3}}\d){{6,30}}(?=x\d|[^\w%]|$)")
 _AMERICAN = re.compile(
-    rf"(?<!\d)(?:\+?1{_GAP}{{0,2}})?\(?\d{{3}}{_GAP}{{1,3}}\d{{3}}{_GAP}\d{{4}}(?!\d)"
+    rf"(?<!\d)(?:\+?1{_GAP}{{0,2}})?\(?[2-9]\d\d{_GAP}{{1,3}}\d{{3}}{_GAP}\d{{4}}(?!\d)"
 )
-_DATE = re.compile(r"\d{4}([./-])\d\d?\1\d\d?\b|\d\d?([./-])\d\d?\2\d{4}\b|(?:19|20)\d\d\W+\d{4}$")
+_DATES_OR_AMOUNTS = re.compile(
+    r"\d{4}([./-])\d\d?\1\d\d?\b|\d\d?([./-])\d\d?\2(?:\d{4}\b|\d\d(?: |$))"
+    r"|(?:19|20)\d\d\W+\d{4}$|[1-9]\d*0(?:\W+[1-9]\d*00)+$|\d\d?\.\d\d\W+\d\d?\.\d\d$"
+)
+# What the words before a number say of it.
+_IS = r"(?:\W{1,2}(?:me|us|them|back|number|no|is|was|at|on))*\W*$"
 _CALLED = re.compile(
-    r"\b(?:call(?:ed|ing)?|ring|dial|text|reach|contact|tel|(?:tele)?phone|mobile|cell|whatsapp|fax"
-    r"|my number)(?: (?:me|us|them|back|number|no|is|at|on))*\W*$",
+    r"\b(?:call(?:ed|ing)?|ring|dial|text|reach|contact|tel|ph|(?:tele)?phone|mob(?:ile)?|cell|fax"
+    rf"|whatsapp|wa\.me|my number){_IS}",
     re.IGNORECASE,
 )
-_IDENTIFIED = re.compile(
-    r"\b(?:model|serial|s/?n|order|part|item|sku|isbn(?:-1[03])?|asin|upc|ean|ref(?:erence)?|booking"
-    r"|tracking|ticket|case|invoice|version|build|error|code|id|score|rs)(?:\W{1,2}(?:number|no|is|was))*\W*$",
+_OF_A_PRODUCT = re.compile(
+    rf"\b(?:model|serial|s/?n|part|sku|isbn(?:-1[03])?|upc|ean){_IS}", re.IGNORECASE
+)
+_OF_A_PURCHASE = re.compile(
+    rf"[#/]$|\w-$|\b(?:order|item|ref(?:erence)?|booking|tracking|ticket|case|invoice|code|id){_IS}",
     re.IGNORECASE,
 )
 # Where numbers without a country code are looked up.
-_REGIONS = ("US", "GB", "IN", "AU", "DE", "FR")
+_REGIONS = ("US", "GB", "IN", "AU", "NZ", "IE", "DE", "FR")
 
 
 def masked(text: str) -> str:
@@ -49,13 +60,15 @@ def _without_telephones(digits: re.Match[str]) -> str:
     import phonenumbers  # slow to import, and most files hold no such run
 
     before, run = digits.string[max(digits.start() - 40, 0) : digits.start()], digits[0]
-    if _IDENTIFIED.search(before) or _DATE.match(run):
+    if _OF_A_PRODUCT.search(before) or _DATES_OR_AMOUNTS.match(run.lstrip("(")):
         return run
     if _CALLED.search(before) or run.lstrip("(").startswith("+"):
         return _mask(digits)
     run = _AMERICAN.sub(_mask, run)
-    # Elsewhere than in India and America, a number at home starts with 0.
-    for region in _REGIONS if run.lstrip("(").startswith("0") else ("US", "IN"):
+    if _OF_A_PURCHASE.search(before):
+        return run
+    # In most other countries, a number at home starts with 0.
+    for region in _REGIONS if run.lstrip("(").startswith("0") else ("US", "IN", "BR"):
         for found in phonenumbers.PhoneNumberMatcher(
             run, region, phonenumbers.Leniency.STRICT_GROUPING
         ):

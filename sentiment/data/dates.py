@@ -9,7 +9,7 @@ from dateutil import parser
 from sentiment.data import values
 
 _NUMERIC = re.compile(r"(?<![\d./-])(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d?)(?!\d)")
-_LEAD_IN = re.compile(r".*\bon (?=\w)")  # "Reviewed in India on"
+_LEAD_IN = re.compile(r".*\bon (?=\w)|^(?:reviewed|written|posted|updated|date[a-z ]*):? ")
 _EXCEL_DAYS, _EXCEL_START = (25_000, 75_000), datetime(1899, 12, 30)
 _UNIX_START = datetime(1970, 1, 1)
 _YEARS, _DECADE = range(1980, 2100), 3653
@@ -35,7 +35,7 @@ def parse_all(cells: Iterable[str]) -> dict[str, date]:
 
 
 def _plain(cell: str) -> str:
-    return _LEAD_IN.sub("", values.plain(cell[:200]))
+    return _LEAD_IN.sub("", re.sub("[年月]", "-", values.plain(cell[:200])).removesuffix("日"))
 
 
 def _in_their_order(found: Mapping[str, re.Match[str]]) -> dict[str, date] | None:

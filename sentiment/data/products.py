@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections import Counter
 
+from sentiment.data import text, values
 from sentiment.data.review import Review
 
 # Not between digits, and no other marks: "1-1" is not "11", nor "S10+" "S10".
 _NO_PART_OF_A_NAME = re.compile(
-    r"(?<!\d)[\s_\u2010-\u2015-]+|[\s_\u2010-\u2015-]+(?!\d)|['’\u200b]|\.$"
+    r"(?<!\d)[\s_\u2010-\u2015-]+|[\s_\u2010-\u2015-]+(?!\d)|['\u0300-\u036f]|\.$"
 )
 
 
@@ -27,5 +28,7 @@ def in_one_spelling(reviews: list[Review]) -> list[Review]:
 
 
 def _key(name: str) -> str:
-    plain = unicodedata.normalize("NFKC", re.sub("[™®]", "", name)).casefold()
+    plain = unicodedata.normalize(
+        "NFKD", text.clean(re.sub("[™®]", "", values.label(name)))
+    ).casefold()
     return _NO_PART_OF_A_NAME.sub("", plain)

@@ -33,7 +33,9 @@ _ROLES_BY_TARGET: dict[str | None, set[str]] = {
     "aspects": {"aspects"},
 }
 _EMPTY, _OF_TOTALS = "with empty text", "of totals"
-_TOTALS = re.compile(r"\s*(?:(?:grand |sub-? ?)?totals?|sum|average|mean)\s*:?\s*", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?:?", re.IGNORECASE)
+_SUMS_UP = re.compile(r"\b(?:(?:sub)?totals?|sum|average|mean)\b", re.IGNORECASE)
+_FIGURE = re.compile(r"(?:[a-z]+:? )?[\d.,]+(?: reviews)?|", re.IGNORECASE)
 _FIRST_ROWS = 500  # whose values help to choose the columns
 # A few ratings off the scale are typing errors. More mean another scale.
 _STRAY_RATINGS = 0.02
@@ -88,6 +90,7 @@ def read_reviews(
     scale, account = values.parse_scale(data.scale), Account()
     keep_repeats = every_row or "split" in choice.roles
     reviews, bare_ratings, seen = [], [], set()
+    status_column = file.table.header[choice.roles.get("status", 0)]
     aspect_values: set[str] = set()
     progress = Progress("Reading", "rows")
     for texts, by_role, by_aspect in _rows(file, choice, account):
@@ -95,7 +98,7 @@ def read_reviews(
             continue
         row, parsed = texts.row, review.parse(texts, by_role, by_aspect, scale)
         aspect_values.update(values.label(x.strip()) for x in by_aspect.values())
-        reason = _reason_to_leave_out(parsed, by_role, target)
+        reason = _reason_to_leave_out(parsed, by_role, status_column, target)
         if parsed.bare_rating is not None and reason not in (_EMPTY, _OF_TOTALS):
             bare_ratings.append(parsed.bare_rating)
         if not reason and not keep_repeats:
@@ -191,7 +194,7 @@ def _require(target: str | None, choice: columns.Choice, header: Sequence[str], 
 
 
 def _reason_to_leave_out(
-    parsed: review.Parsed, cells: Mapping[str, str], target: str | None
+    parsed: review.Parsed, cells: Mapping[str, str], status_column: str, target: str | None
 ) -> str | None:
     found, body = parsed.review, parsed.review.body
     if _is_of_totals(body, cells):
@@ -199,7 +202,7 @@ def _reason_to_leave_out(
     # A model needs a body, but a summary reads a title alone too.
     if not (body or (target is None and text.title(found.summary))):
         return _EMPTY
-    if "status" in cells and values.is_hidden(cells["status"]):
+    if "status" in cells and values.is_hidden(cells["status"], status_column):
         return "marked as spam or unpublished"
     if "split" in parsed.unreadable:
         return "with a split other than train, dev or test"
@@ -216,9 +219,9 @@ def _reason_to_leave_out(
 
 def _is_of_totals(body: str, cells: Mapping[str, str]) -> bool:
     """A product may be called Total, and a review may say "Average"."""
-    if body[:1].isalpha():
-        return bool(_TOTALS.fullmatch(body)) and "total" in body.lower()
-    return any(_TOTALS.fullmatch(cells.get(role, "")) for role in ("product", "date", "id"))
+    if _FIGURE.fullmatch(body):
+        return any(_SUMS_UP.search(cells.get(role, "")) for role in ("product", "date", "id"))
+    return bool(_TOTAL.fullmatch(body))
 
 
 def _check_scale(ratings: Sequence[float], name: str) -> None:

@@ -10,9 +10,10 @@ from sentiment.data import contacts, text, values
 from sentiment.data.columns import SIDES
 from sentiment.data.text import Cleaned
 
-_UNKNOWN = re.compile(r"\W*|n\.a|unknown|missing|undefined|not available|#ref!|#value!")
+_UNKNOWN = re.compile(r"\W*|n\.a|unknown|tbd|missing|undefined|not available|#ref!|#value!")
 _ANONYMOUS = re.compile(
-    r"anon(?:ymous)?|(?:[a-z]+ ){0,2}(?:customer|user|buyer|guest|shopper|member)"
+    r"anon|anonymous.*|\[?deleted]?|name withheld"
+    r"|(?:[a-z]+ ){0,2}(?:customer|user|buyer|purchaser?|reviewer|guest|shopper|member)"
 )
 
 

@@ -19,9 +19,13 @@ from sentiment.errors import SentimentError
 from sentiment.runtime import buckets
 from sentiment.runtime.output import local_path
 
-_ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp932"]
-# Offered Mac Roman for every file, the library reads some of Windows's apostrophes as í.
-_ODD_IN_WINDOWS = re.compile(rb"[a-z ][\x81\x87-\x90\x9a\x9d-\x9f\xc9\xca\xd0-\xd5\xdb]")
+_ENCODINGS = ["utf-8", "utf-16", "cp1252"]
+# These are offered only beside bytes that would be odd in Windows-1252. Offered always, they
+# turn some of its apostrophes into í or 髓.
+_RARE_ENCODINGS = {
+    "mac-roman": rb"[a-z ][\x81\x87-\x90\x9a\x9d-\x9f\xc9\xca\xd0-\xd5\xdb]",
+    "cp932": rb"[\x81-\x83\x88-\x90][\x40-\xfc]",
+}
 _BLOCK = 1 << 20
 _HEAD = 1 << 18
 _NOT_DATA = re.compile(
@@ -147,7 +151,9 @@ class Source:
                 self.check_unpacked(size)
                 if not sample and not block.isascii():
                     sample = _beyond_ascii(block + stream.readline(_BLOCK))
-        candidates = _ENCODINGS + ["mac-roman"] * bool(_ODD_IN_WINDOWS.search(sample))
+        candidates = _ENCODINGS + [
+            x for x, odd in _RARE_ENCODINGS.items() if re.search(odd, sample)
+        ]
         if not (found := chardet.detect(sample, include_encodings=candidates)["encoding"]):
             raise self._not_text()
         return found

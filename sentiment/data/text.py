@@ -33,7 +33,7 @@ _PRODUCT_LINK = re.compile(r"\[\[ASIN:\w{1,20} ?([^][]{0,500})]]")
 _TRANSLATED = re.compile(
     r"\A.*?\(Translated by Google\)(?=\s*\S)|\(Translated by Google\)", re.DOTALL
 )
-_ORIGINAL = re.compile(r"(?:\n\s{0,9}\(Original\)|(?<=[.!?] )\(Original\) ).*", re.DOTALL)
+_ORIGINAL = re.compile(r"\(Original\).*", re.DOTALL)
 # Entities must end in a semicolon: html.unescape alone turns "cheap&notbad" into "cheap¬bad".
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z]\w{1,31};)")
 _APOSTROPHE = re.compile("[’‘ʼ´`′＇]")

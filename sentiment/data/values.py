@@ -14,10 +14,12 @@ NEGATIVE, NEUTRAL, POSITIVE, CONFLICT = "negative", "neutral", "positive", "conf
 _NUMBER = r"(\d{1,4}(?:[.,]\d{1,20})?)"
 _NUMBER_WORDS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5"}
 _OUT_OF = r"(?:/|out of|of|von|sur|su|de|van|av|z|颗星,最多)"
-_STARS = r"(?:\*|★|stars?|sterne?n?|étoiles?|stelle|estrellas?|estrelas?|sterren|颗星)"
+_STARS = (
+    r"(?:\*|★|⭐\ufe0f?|bubbles|stars?|sterne?n?|étoiles?|stelle|estrellas?|estrelas?|sterren|颗星)"
+)
 _RATING = re.compile(
     rf"(?:rat(?:ed|ing):? ?)?([+-]?){_NUMBER}[ -]?{_STARS}?"
-    rf"(?: ?{_OUT_OF} ?{_NUMBER} ?{_STARS}?)?(?: rating)?"
+    rf"(?: ?{_OUT_OF} ?{_NUMBER} ?{_STARS}?)?(?: rating| [-–] [a-z ]+)?"
 )
 _JAPANESE_RATING = re.compile(rf"{_NUMBER}つ星のうち ?{_NUMBER}")
 _COUNT = r"(\d{1,3}(?:[,. ]\d{3}){1,3}|\d{1,12})(?:[.,]0{1,2})?"
@@ -39,12 +41,17 @@ _SPLITS = {
     **dict.fromkeys(["test", "testing"], "test"),
 }
 _BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "\\n", "not mentioned"}
-_HIDDEN = re.compile(r"spam|(?:un|not[ _-]?)(?:published|approved)|rejected|hidden|deleted|removed")
+_HIDDEN = re.compile(
+    r"spam|(?:un|dis|not[ _-]?)(?:published|approved)|rejected|declined|hidden|deleted|removed"
+    r"|trash(?:ed)?|draft"
+)
 # What people and booking sites put into an empty box for likes or dislikes.
 _NOTHING = re.compile(
-    r"(?:no|none|nil|nothing|nope|n ?a|not applicable|(?:i )?can ?'?n?o?t think of any(?:thing)?)"
-    r"(?: (?:negatives?|positives?|pros?|cons?|complaints?|comments?|dislikes?|really|at all|yet"
-    r"|so far|much|to (?:say|add|report|mention|dislike|complain about)|(?:that )?i can think of))*"
+    r"(?:(?:there (?:are|were) )?no|none|nil|nothing|nope|n ?a|nan|null|not applicable"
+    r"|(?:i )?can ?'?n?o?t think of any(?:thing)?)"
+    r"(?: (?:negatives?|positives?|pros?|cons?|complaints?|comments?|dislikes?|downsides?|really"
+    r"|at all|yet|available|for this review|so far|much|(?:that )?i can think of"
+    r"|to (?:say|add|note|report|mention|dislike|complain about)))*"
 )
 
 
@@ -124,8 +131,14 @@ def label(cell: str) -> str:
     return match[1] if match else cell
 
 
-def is_hidden(status: str) -> bool:
-    return bool(_HIDDEN.fullmatch(plain(status)))
+def is_hidden(status: str, column: str) -> bool:
+    """A column may also say yes or no to its own name, as `is_spam` and `published` do."""
+    said = plain(status)
+    if said in ("true", "yes", "1"):
+        return bool(_HIDDEN.search(column.lower()))
+    if said in ("false", "no", "0"):
+        return column.lower().rstrip(" ?").endswith(("published", "approved"))
+    return bool(_HIDDEN.fullmatch(said))
 
 
 def says_nothing(liked_or_disliked: str) -> bool:

@@ -13,8 +13,8 @@ from sentiment.summary.sentences import word_set
 _CLEAR_LEAD, _SLIGHT_LEAD = 12.0, 2.0
 # These settle a short text, which gives too little evidence for a clear lead.
 _TELLING_WORDS = word_set(
-    """das der ist und sehr nicht gut schlecht est le les très trop bien bon mauvais avec el es muy
-    pero bueno buena malo mala excelente producto perfecto muito bom ótimo produto molto ottimo
+    """das der ist und sehr nicht gut schlecht est le les très trop pas bien bon mauvais avec el es
+    muy pero bueno buena malo mala excelente producto perfecto muito bom ótimo produto molto ottimo
     buono è het een goed niet zeer hai nahi accha"""
 )
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")

@@ -1,6 +1,7 @@
 """CSV and TSV. The separator is the one under which some row is a header."""
 
 import io
+import re
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from sentiment.data.source import Source
 RANK = Rank.DELIMITED
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\uffff"  # not a character, so no text holds it
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_PERSON = re.compile(r"\S+@\S+|[A-Z]\w+ [A-Z][\w.'-]*")
 
 
 class _Layout(NamedTuple):
@@ -35,8 +38,10 @@ def matches(source: Source, options: Options) -> bool:
     names_text, known, _ = columns.header_score(layout.header, options.columns)
     if len(layout.header) == 1:
         return names_text and layout.body_line == 1
-    return (names_text and known > 1) or (
-        layout.is_even and (known > 0 or layout.separator == "\t" or _has_codes(layout))
+    return (
+        (names_text and known > 1)
+        or (layout.is_even and (known > 0 or layout.separator == "\t"))
+        or (len(layout.rows) > 2 and _is_table(source, layout))
     )
 
 
@@ -64,9 +69,7 @@ def _layout(source: Source, options: Options) -> _Layout:
         names_text, known, _ = columns.header_score(layout.header, options.columns)
         if known:
             return names_text, known, -layout.body_line, len(layout.header)
-        # With no name to go by, a sentence's own comma must not be taken for a separator.
-        is_bare = any(x[:1] != " " for x in source.head[:2000].split(layout.separator)[1:])
-        is_table = layout.is_even and len(layout.header) > 1 and (is_bare or _has_codes(layout))
+        is_table = _is_table(source, layout)
         return False, 0, is_table, is_table and _has_codes(layout), len(layout.header) == 1
 
     # In a single column a comma is part of the text, whether or not it was quoted.
@@ -74,7 +77,20 @@ def _layout(source: Source, options: Options) -> _Layout:
     return best._replace(separator=_NO_SEPARATOR) if len(best.header) == 1 else best
 
 
+def _is_table(source: Source, layout: _Layout) -> bool:
+    """With no name to go by, a sentence's own commas must not be taken for separators."""
+    lines = [
+        x for x in _THOUSANDS.sub("", source.head[:5000]).splitlines()[:-1] or [source.head] if x
+    ]
+    if not layout.is_even or 2 * sum(layout.separator in x for x in lines) <= len(lines):
+        return False
+    if layout.separator == "," and source.suffix != ".csv":  # people also type no space after one
+        return _has_codes(layout)
+    bare = re.compile(rf"{re.escape(layout.separator)}(?! )")
+    return 2 * sum(bool(bare.search(x)) for x in lines) > len(lines) or _has_codes(layout)
+
+
 def _has_codes(layout: _Layout) -> bool:
-    """A column of numbers or addresses, which sentences that are cut at commas do not give."""
+    """A column of numbers, names or addresses, which sentences cut at commas do not give."""
     found = zip(*(x for x in layout.rows if len(x) == len(layout.header)), strict=True)
-    return any(column_values.are_codes(x) or all("@" in y for y in x) for x in found)
+    return any(column_values.are_codes(x) or all(map(_PERSON.fullmatch, x)) for x in found)

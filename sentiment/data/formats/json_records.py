@@ -14,6 +14,7 @@ from sentiment.errors import SentimentError
 RANK = Rank.MARKED_TEXT
 _START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _REPLIES = "repl|respon|answer|merchant|seller|owner"
+_WRAPPERS = ("attributes", "fields", "node")  # of App Store Connect, Airtable and GraphQL
 _NO_OBJECTS = "that are not JSON objects"
 _SPACE = re.compile(r"\s*")
 # Not strict, so that a raw tab or line break in a review is no error.
@@ -73,6 +74,8 @@ def _records(value: Any, options: Options) -> Iterator[Record]:
     """The value's own record, or those of the reviews that it holds."""
     if isinstance(value, list):
         for item in value:
+            if isinstance(item, dict) and list(item) == ["developerComment"]:  # Google Play's reply
+                continue
             yield from [Broken(_NO_OBJECTS)] if isinstance(item, list) else _records(item, options)
     elif isinstance(value, dict):
         fields = _flattened(value)
@@ -110,13 +113,23 @@ def _reviews_within(value: dict, fields: Mapping[str, Any], options: Options) ->
         names = [name for item in some if isinstance(item, dict) for name in _flattened(item)]
         return columns.header_score(names, options.columns)[0]
 
+    lengths = {
+        len(x) if isinstance(x, list) and not _is_nested_list(x) else 0 for x in value.values()
+    }
+    if len(value) > 1 and len(lengths) == 1 and min(lengths) > 1 and any(map(is_text, value)):
+        return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
     if any(is_text(name) and not (x and _is_nested_list(x)) for name, x in fields.items()):
         return None
     is_rated = any(column_names.plays("stars", name) for name in fields)
     others = _REPLIES + "|comment|message" * is_rated
-    for name, items in fields.items():
-        if are_reviews(items) and not re.search(others, name.rpartition(".")[2].lower()):
-            return items
+    lists = {
+        name: items
+        for name, items in fields.items()
+        if are_reviews(items) and not re.search(others, name.rpartition(".")[2].lower())
+    }
+    if lists:  # beside the one named reviews, the others are selections from it
+        main = [x for name, x in lists.items() if name.rpartition(".")[2].lower() == "reviews"]
+        return [x for items in main or lists.values() for x in items]
     groups = {name: x for name, x in value.items() if isinstance(x, dict)}
     if len(groups) == len(value) > 1 and any(map(is_text, value)):
         # pandas writes an object for each column
@@ -145,7 +158,7 @@ def _flattened(record: Mapping[str, Any]) -> dict[str, Any]:
         elif "label" in value and set(value) <= {"label", "attributes"}:  # the App Store's feed
             flat[name] = value["label"]
         else:
-            prefix = "" if name == "attributes" else f"{name}."  # App Store Connect
+            prefix = "" if name in _WRAPPERS else f"{name}."
             flat.update({prefix + inner: x for inner, x in _flattened(value).items()})
     return flat
 

@@ -81,7 +81,7 @@ def _first_bad_line(body: Body, dialect: dict[str, Any]) -> int | None:
 
 def _boundary(body: Body) -> re.Pattern[str]:
     """A separator that is not a sentence's comma, nor that of 1,000."""
-    in_prose = r"(?! )(?!(?<=\d,)000\b)" * (not body.is_spaced and body.separator != "\t")
+    in_prose = r"(?! )(?!(?<=\d,)\d00\b)" * (not body.is_spaced and body.separator != "\t")
     return re.compile(re.escape(body.separator) + in_prose)
 
 
@@ -95,17 +95,19 @@ def _swallowing_test(body: Body) -> Callable[[Sequence[str]], bool]:
     are_numbers = [all(x[:1].isdigit() for x in own if x) and any(own) for own in seen]
 
     def fits(column: int, cell: str) -> bool:
-        if are_numbers[column]:
+        if are_numbers[column] or not cell:
             return cell in seen[column] or cell[:1].isdigit()
         is_settled = len(whole) > 10 * _FEW_VALUES and len(seen[column]) <= _FEW_VALUES
         return cell in seen[column] or not is_settled
 
     def is_seam(column: int, before: str, after: str) -> bool:
         ends, starts, later = boundary.split(before), boundary.split(after), body.width - 1 - column
-        if len(ends) <= later or len(starts) <= column:
+        # A line of prose may end in a comma, and a row has something after that.
+        if len(ends) <= later or not any(starts[column:]):
             return False
         cells = [*enumerate(starts[:column]), *enumerate(ends[len(ends) - later :], column + 1)]
-        return 2 * sum(fits(i, x.strip()) for i, x in cells) > len(cells)
+        fitting = [x for i, x in cells if fits(i, x.strip())]
+        return any(fitting) and 2 * len(fitting) > len(cells)
 
     def joins_rows(row: Sequence[str]) -> bool:
         for column, cell in enumerate(row[: body.width]):
@@ -120,12 +122,16 @@ def _swallowing_test(body: Body) -> Callable[[Sequence[str]], bool]:
 def _checked(body: Body, dialect: dict[str, Any]) -> Iterator[Sequence[str] | Broken]:
     """A row may lack its last cells or have empty ones more, unless quoting is the cause."""
     boundary, before = _boundary(body), body.width
-    first = [
-        len(x) for x in islice(parse(body.lines(), body.separator, **dialect), _MODEL_ROWS) if x
-    ]
-    are_whole = 3 * first.count(body.width) > 2 * len(first)
+    first = list(filter(None, islice(parse(body.lines(), body.separator, **dialect), _MODEL_ROWS)))
+    whole = [x for x in first if len(x) == body.width]
+    are_whole, may_end_empty = 3 * len(whole) > 2 * len(first), any(not x[-1] for x in whole)
     for row in parse(body.lines(), body.separator, **dialect):
-        is_damaged = len(row) > body.width and any(x.count('"') % 2 for x in row)
+        # A comma too many pushes an empty last cell over the edge.
+        is_damaged = (
+            len(row) > body.width
+            and not any(row[body.width :])
+            and ((are_whole and may_end_empty) or any(x.count('"') % 2 for x in row))
+        )
         if 0 < len(row) < body.width:
             # Two short rows may be the halves of one, whose cell of two lines has lost its marks.
             is_half = are_whole and before + len(row) - 1 == body.width > before

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from sentiment.data import columns, limits
+from sentiment.data import column_values, columns, limits
 from sentiment.data.formats.table import (
     HEADER_ROWS,
     Options,
@@ -35,7 +35,7 @@ def matches(source: Source, options: Options) -> bool:
 def read(source: Source, options: Options) -> Table:
     if source.magic.startswith(_OLD_OR_LOCKED):
         raise SentimentError(f"{source} is an XLS file, or has a password. Save it as XLSX or CSV.")
-    tables = {}
+    tables, useful = {}, []
     for title, (rows, merged) in _sheets(source).items():
         if any(any(map(str.strip, row)) for row in rows):
             width = max(map(len, rows))
@@ -46,12 +46,22 @@ def read(source: Source, options: Options) -> Table:
             header, start = find_header(rows[:HEADER_ROWS], options.columns)
             _fill_down(rows, [x for x in merged if x[1] > start], header, options)
             tables[title] = from_grid(header, rows[start:])
+            useful += [title] * _holds_reviews(header, rows[start:HEADER_ROWS], options)
     if not tables:
         raise SentimentError(f"{source} is empty. Export the reviews again.")
-    useful = [x for x in tables if columns.header_score(tables[x].header, options.columns)[0]]
     if len(tables) > 1 and useful:
         log.info("Sheets with reviews: %s.", ", ".join(useful))
     return joined([tables[title] for title in useful or list(tables)[:1]])
+
+
+def _holds_reviews(header: list[str], rows: list[list[str]], options: Options) -> bool:
+    """A sheet that sums up the others may have a column named Reviews, of numbers."""
+    kept = [
+        x
+        for x, *cells in zip(header, *rows, strict=True)
+        if not column_values.are_codes([*filter(None, cells)])
+    ]
+    return columns.header_score(kept, options.columns)[0]
 
 
 def _fill_down(
