@@ -18,6 +18,8 @@ flags.DEFINE_string("out", "report", "The folder for the report and its tables."
 flags.DEFINE_string(
     "aspects", "", "Names with commas between them, or a file. Default: discover them.", FLAGS
 )
+flags.DEFINE_string("by", "", "Columns to split the table by, as in version,country.", FLAGS)
+flags.DEFINE_string("corrections", "", "Edited rows of an earlier mentions.csv.", FLAGS)
 flags.DEFINE_integer("top", SUMMARY_ASPECTS, "How many aspects to discover.", 1, 200, FLAGS)
 flags.DEFINE_string("workdir", "", "A trained aspect model to do the labelling instead.", FLAGS)
 flags.DEFINE_string("encoder", DEFAULT_ENCODER, "A folder with a copy of this model.", FLAGS)
@@ -33,6 +35,8 @@ def main(arguments: list[str]) -> None:
     summary = sentiment.summarize(
         FLAGS.data or None,
         FLAGS.aspects or None,
+        by=FLAGS.by,
+        corrections=FLAGS.corrections,
         top=FLAGS.top,
         workdir=FLAGS.workdir,
         encoder=FLAGS.encoder,

@@ -125,6 +125,39 @@ def test_merged_cells_and_sheets_with_other_names(tmp_path):
     ] == [*(("Mug", "Good", 5), ("Mug", "Bad", 1), ("Cup", "Fair", 3), ("Pot", "Poor", 2))]
 
 
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        *(
+            ("Reviewer Name", "Ann"),
+            ("last_name", "Lee"),
+            ("E-mail", "x"),
+            ("Billing address", "x"),
+        ),
+        *(("who", "Ann Lee{}son"), ("contact", "a@example.com"), ("where", "12 Elm Street")),
+    ],
+)
+def test_a_column_of_names_or_addresses_is_no_group(tmp_path, name, cell):
+    rows = [["text", name], *(["Good", cell.format("abcdefghi"[i])] for i in range(9))]
+    with pytest.raises(SentimentError, match="names, addresses or ids"):
+        read_reviews(Data(str(write(tmp_path / "a.csv", rows))), by=[name])
+
+
+def test_groups_stay_text_and_rows_know_their_place_in_the_sheet(tmp_path):
+    content = 'Export\n\ntext,App Version,user_country\n"A\nB",3.10,New Zealand\n\nC,3.1,\n'
+    found = read_reviews(
+        Data(str(write(tmp_path / "a.csv", content))), by=["app_version", "user_country"]
+    )
+    assert [(x.groups, x.place) for x in found.reviews] == [
+        *((("3.10", "New Zealand"), "row 4"), (("3.1", ""), "row 6"))
+    ]
+    book = workbook([["text"], ["A"]], [["Export"], ["text", "stars"], ["B", 1]])
+    assert [x.place for x in reviews(tmp_path, book, "a.xlsx")] == [
+        "sheet Sheet1, row 2",
+        "sheet Sheet2, row 3",
+    ]
+
+
 def google(said):
     return {
         "reviewer": {"displayName": "Ann"},

@@ -167,6 +167,40 @@ def test_files_that_could_be_misread(model, real_data, tmp_path, name, wanted):
     assert not re.search(r"(?i)customer\d+name|example\.com|555-010|__label|\[b]|número", written)
 
 
+def test_corrections_hold_in_a_grown_export_and_teach_their_aspect(model, tmp_path):
+    texts = [
+        "The handle snapped off.",
+        "Lovely colour.",
+        "It took weeks to arrive.",
+        "Far too dear.",
+    ]
+    names = ["durability", "colour", "delivery", "price"]
+    sentiment.summarize(pandas.DataFrame({"text": texts}), names).write(tmp_path)
+    edited = pandas.read_csv(tmp_path / "mentions.csv")
+    edited.loc[0, "aspect"], edited.loc[1, "polarity"], edited.loc[2, "aspect"] = (
+        "Repairs",
+        "Negative",
+        "",
+    )
+    edited.to_csv(tmp_path / "mentions.csv", sep=";", index=False, encoding="utf-8-sig")
+
+    grown = pandas.DataFrame({"text": ["My handle snapped off too.", *texts[::-1]]})
+    for _ in range(2):  # the second time, the edited file has been written over
+        summary = sentiment.summarize(grown, names, corrections=tmp_path / "mentions.csv")
+        summary.write(tmp_path)
+        assert [(x["row"], x["aspect"], x["polarity"]) for x in summary.mentions] == [
+            *((0, "Repairs", "negative"), (1, "price", "negative")),
+            *((3, "colour", "negative"), (4, "Repairs", "negative")),
+        ]
+    assert summary.mentions[1]["id"] == edited["id"][3]
+    without_it = sentiment.summarize(grown[:1], names, corrections=tmp_path / "corrections.csv")
+    assert without_it.mentions[0]["aspect"] == "Repairs"
+    with pytest.raises(SentimentError, match="has the polarity 'bad'"):
+        sentiment.summarize(
+            grown, corrections=write(tmp_path / "a.csv", "id,aspect,polarity\nm1,a,bad")
+        )
+
+
 def test_reviews_without_words_or_opinions(model):
     frame = pandas.DataFrame({"text": ["👍", "..."]})
     assert [x["reviews"] for x in sentiment.summarize(frame, ["price"]).table] == [0]

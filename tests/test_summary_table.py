@@ -1,25 +1,23 @@
 """From mentions to the table, the files and the page. No model is needed."""
 
 import csv
-import shutil
 from datetime import date
 
 import numpy as np
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from playwright.sync_api import sync_playwright
 from scipy.stats import binomtest
 
 from sentiment.data.account import Account
 from sentiment.data.labels import NEGATIVE, NEUTRAL, POSITIVE
 from sentiment.data.review import Review
 from sentiment.errors import SentimentError
-from sentiment.summary import corpus, mentions, tally, trend
+from sentiment.summary import analysis, corpus, mentions, periods, tally
 from sentiment.summary.aspect_list import Aspect
 from sentiment.summary.counts import Counts
-from sentiment.summary.findings import Findings
-from sentiment.summary.report import tables
+from sentiment.summary.report import terminal
 from sentiment.summary.report.folder import SummaryFolder
 from tests.files import read
 
@@ -68,9 +66,7 @@ def summary():
                 )
             ]
     days = {i: date(2023 + (i >= 30), 1 + i % 12, 1) for i in range(50)}
-    lines = tally.lines(rows, found, ["bell", "grip"], days)
-    aspects, periods = [Aspect("grip"), Aspect("bell")], trend.periods(days.values())
-    return Findings("<b>.csv", Account(), rows, aspects, found, lines, periods, False, True, [])
+    return analysis.counted(rows, [Aspect("bell"), Aspect("grip")], found, days)
 
 
 @pytest.fixture
@@ -107,8 +103,8 @@ def test_reasons_count_reviews_and_not_mentions(folder):
 
 def test_opinions_that_disagree_with_the_stars_are_the_first_thing_said(summary):
     flipped = [x._replace(polarity=POSITIVE - x.polarity) for x in summary.mentions]
-    assert "disagree" not in tables.for_terminal(summary)
-    assert tables.for_terminal(summary._replace(mentions=flipped)).startswith(
+    assert "disagree" not in terminal.text(summary)
+    assert terminal.text(summary._replace(mentions=flipped)).startswith(
         "Warning: the opinions disagree"
     )
 
@@ -124,7 +120,7 @@ def test_summary_csv(folder):
     grip, bell, plain, _, hostile, _ = table(folder / "summary.csv")
     assert list(grip.values()) == [
         *("", "grip", "50", "30", "20", "0", "0.2", "-0.0764", "0.4478"),
-        *("", "2.0", "3.0", "1.2", "falling"),
+        *("", "2.0", "3.0", "1.2", "falling", "0.4", ""),
     ]
     assert (bell["neutral"], bell["score"], bell["too_few"], bell["trend"]) == ("3", "", "yes", "")
     assert (plain["product"], plain["reviews"]) == ("Plain", "40")
@@ -160,45 +156,22 @@ def test_files_that_a_user_changed_are_kept(folder, summary):
         SummaryFolder(str(folder), str(folder / "labels.csv"), "")
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on the PATH")
-def test_the_page_in_a_browser(folder):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, events = browser.new_page(viewport={"width": 360, "height": 700}, offline=True), []
-        page.on("pageerror", lambda error: events.append(error))
-        page.on("request", lambda request: events.append(request.url))
-        page.goto((folder / "report.html").as_uri())
-        names = page.locator("tr.line th")
-        assert names.all_inner_texts() == ["Grip", "Bell"]
-        assert page.locator(".bar").first.bounding_box()["width"] > 300
-        page.get_by_role("button", name="Aspect", exact=True).click()
-        assert names.all_inner_texts() == ["Bell", "Grip"]
-
-        names.last.click()
-        assert page.locator(".reasons summary").all_inner_texts() == [
-            f"{HOSTILE} 20",
-            "Holds well 30",
-        ]
-        assert page.locator("blockquote:visible mark b").all_inner_texts() == ["grip"] * 10
-        assert (
-            "is bad <script>30."
-            in page.locator(".of-negative blockquote:visible").first.inner_text()
-        )
-        page.locator(".of-negative .more").click()
-        assert page.locator(".of-negative blockquote:visible").count() == 20
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
-
-        page.select_option("#product", label=f"{HOSTILE} (10)")
-        assert page.locator("h3").all_inner_texts() == [
-            "Negative: 4 reviews",
-            "Positive: 6 reviews",
-        ]
-        assert page.locator("img").count() == 0
-        assert events == [(folder / "report.html").as_uri()]
-
-
 def test_a_stray_date_does_not_stretch_the_periods():
     days = [date(2014, 1, 1), *(date(2024, 1 + i % 12, 1) for i in range(100))]
-    periods = trend.periods(days)
-    assert [x.name for x in periods] == ["Up to 2024 Q1", "2024 Q2", "2024 Q3", "2024 Q4"]
-    assert trend.of([(days[0], POSITIVE)], periods).counts[0].positive == 1
+    found = periods.covering(days)
+    assert [x.name for x in found] == ["Up to 2024 Q1", "2024 Q2", "2024 Q3", "2024 Q4"]
+    assert periods.numbers({7: days[0]}, found) == {7: 0}
+
+
+def test_a_short_export_is_counted_in_weeks_that_end_on_its_last_day():
+    found = periods.covering([date(2024, 5, 1 + i % 20) for i in range(200)])
+    assert [x.name for x in found] == [f"Week of 2024-{x}" for x in ("04-30", "05-07", "05-14")]
+
+
+def test_the_workbook_holds_the_tables_with_text_as_text(folder):
+    book = openpyxl.load_workbook(folder / "report.xlsx")
+    assert {x.data_type for sheet in book for row in sheet.iter_rows() for x in row} == {"s", "n"}
+    header, *rows = book["summary"].values
+    assert [list(header), len(rows)] == [list(table(folder / "summary.csv")[0]), 6]
+    assert rows[4][:3] == (HOSTILE, "grip", 10)
+    assert book["mentions"].max_row - 1 == len(table(folder / "mentions.csv"))

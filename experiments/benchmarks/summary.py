@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from experiments.benchmarks import page
 from experiments.benchmarks.timing import in_turns, once
 from sentiment.settings import Data
 from sentiment.summary import analysis
@@ -33,12 +34,14 @@ def lines(data: Data, rounds: int) -> Iterator[str]:
             folder.write(summaries[-1])
 
         first = once(lambda: run([]))
+        in_a_browser = list(page.lines(folder.path / "report.html", rounds))
         reviews, (a, *rest) = summaries[0].account.read, summaries.pop().aspects
         # As a user would edit them: one renamed, and the last one removed.
         second = once(lambda: run([a._replace(name=f"the {a.name}"), *rest[:-1]]))
     yield f"Summary of {reviews:,} reviews"
     yield f"  reviews a second: {reviews / first.wall:.1f}"
     yield f"  again with edited aspects: {first.wall / second.wall:.0f} times as fast"
+    yield from in_a_browser
     sentences = dict.fromkeys(x.tokens for row in summaries[0].rows for x in row.sentences)
     yield from _reading(list(sentences)[:_SENTENCES], rounds)
 

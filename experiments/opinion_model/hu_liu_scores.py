@@ -76,7 +76,9 @@ def score(product: str, annotated: Sequence[Sentence], model: OpinionModel) -> S
     mentioned = reading.about(list(map(Aspect, features)), model).mentions
     said = _by_row(mentioned)
     pairs = [(y, said.get((i, name), NEUTRAL)) for name in features for i, y in truth[name]]
-    nets = {x.aspect: x.counts.score or 0 for x in tally.lines(rows, mentioned, features, {})}
+    nets = {
+        x.aspect: x.counts.score or 0 for x in tally.scopes(rows, mentioned, features, {})[0].lines
+    }
     errors = []
     for name in (x for x in features if len(truth[x]) >= _ANNOTATIONS):
         wanted = Counts.of(y for _, y in truth[name]).score or 0

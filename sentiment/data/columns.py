@@ -62,9 +62,9 @@ def parse_overrides(text: str) -> Overrides:
 
 def header_score(cells: Sequence[str], overrides: Overrides) -> tuple[bool, int, bool]:
     """How much a row looks like a header; first, whether it names a text column."""
-    named = {key(name): role for role, name in overrides.items() if name}
+    asked = {key(name): role for role, name in overrides.items() if name}
     roles = [
-        {role for role in ROLES if names.plays(role, x)} | {named.get(key(x), "")} - {""}
+        {role for role in ROLES if names.plays(role, x)} | {asked.get(key(x), "")} - {""}
         for x in {x for x in cells if len(x) < 200 and not x.rstrip().endswith((".", "!"))}
     ]
     known = sum(map(bool, roles)) + sum(bool(names.aspect_in(x)) for x in cells)
@@ -85,7 +85,7 @@ def choose(
     limits.check(len(header), limits.COLUMNS, f"The header of {file}", "columns")
     every = [Column(i, x.strip(), [row[i] for row in first_rows]) for i, x in enumerate(header)]
     chosen = {
-        role: every[_named(header, name, file)]
+        role: every[named(header, name, file)]
         for role, name in overrides.items()
         if name and role.split()[0] in roles
     }
@@ -113,12 +113,12 @@ def choose(
 
 def _likeliest(role: str, free: Sequence[Column], chosen: Mapping[str, Column]) -> list[Column]:
     """More than one where the file leaves it open."""
-    named = [x for x in free if names.plays(role, x.name)]
+    by_name = [x for x in free if names.plays(role, x.name)]
     if role in SIDES and not any(
         names.plays(SIDES[role == "liked"], x.name) for x in (*free, *chosen.values())
     ):
-        named = [x for x in named if key(x.name) != "likes" or looks.are_prose(x.filled)]
-    ranked = [(_rank(role, x, named, chosen), x) for x in named if _fits(role, x, chosen)]
+        by_name = [x for x in by_name if key(x.name) != "likes" or looks.are_prose(x.filled)]
+    ranked = [(_rank(role, x, by_name, chosen), x) for x in by_name if _fits(role, x, chosen)]
     if ranked:
         best = min(rank for rank, _ in ranked)
         found = [x for rank, x in ranked if rank == best]
@@ -132,7 +132,7 @@ def _likeliest(role: str, free: Sequence[Column], chosen: Mapping[str, Column]) 
         return hinted
     if (description := chosen.get("description")) and key(description.name) == "description":
         found += [description] * _shows(role, description)
-    return hinted or [x for x in found if not looks.repeat(x.filled)] or found or named
+    return hinted or [x for x in found if not looks.repeat(x.filled)] or found or by_name
 
 
 def _fits(role: str, column: Column, chosen: Mapping[str, Column]) -> bool:
@@ -218,7 +218,7 @@ def _cure(role: str, found: Sequence[Column] = ()) -> str:
     return f"{one}."
 
 
-def _named(header: Sequence[str], name: str, file: str) -> int:
+def named(header: Sequence[str], name: str, file: str) -> int:
     exact = [i for i, column in enumerate(header) if column.strip() == name]
     found = exact or [i for i, column in enumerate(header) if key(column) == key(name)]
     if len(found) > 1:

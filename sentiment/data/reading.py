@@ -9,6 +9,7 @@ from sentiment.data import (
     columns,
     formats,
     frames,
+    groups,
     limits,
     products,
     public,
@@ -17,7 +18,7 @@ from sentiment.data import (
     values,
 )
 from sentiment.data.account import Account
-from sentiment.data.formats.table import Broken, Table, peeked
+from sentiment.data.formats.table import Broken, Table, peeked, place_of
 from sentiment.data.review import Review
 from sentiment.errors import SentimentError
 from sentiment.runtime.progress import Progress, log
@@ -65,6 +66,7 @@ def read_reviews(
     every_row: bool = False,
     usual_columns: str = "",
     says_account: bool = True,
+    by: Sequence[str] = (),
 ) -> Dataset:
     """The reviews that have text and a value for `target`.
 
@@ -76,6 +78,7 @@ def read_reviews(
         every_row: whether to keep repeats and ignore a split column, as evaluation does.
         usual_columns: choices of column that apply only if the file has such columns.
         says_account: false for a caller that leaves out more rows, and then says so itself.
+        by: the columns whose values become each review's `groups`.
     """
     file = _open(data, usual_columns, target in ("aspects", "any"))
     name = file.name
@@ -86,6 +89,8 @@ def read_reviews(
     roles = (_COMMON_ROLES | _ROLES_BY_TARGET[target]) - ({"split"} if every_row else set())
     choice = file.choose(roles)
     _require(target, choice, file.table.header, name)
+    splitting = groups.positions(file.table.header, file.first_rows, by, name)
+    choice.roles.update((f"by {i}", x) for i, x in enumerate(splitting))
 
     scale, account = values.parse_scale(data.scale), Account()
     keep_repeats = every_row or "split" in choice.roles
@@ -173,7 +178,7 @@ def _rows(
             where = f"The review in data row {row} of {file.name}"
             limits.check(size, limits.REVIEW_CHARACTERS, where, "characters")
         by_role, by_aspect = ({x: cells[i] for x, i in own.items()} for own in choice)
-        yield review.unlabelled(row, by_role, names), by_role, by_aspect
+        yield review.unlabelled(row, by_role, names, place_of(cells)), by_role, by_aspect
 
 
 def _rating_target(file: _File) -> str:

@@ -46,6 +46,8 @@ class Review(NamedTuple):
     # Digests, which only tell repeats apart; 0 where unknown.
     id: int = 0
     author: int = 0
+    groups: tuple[str, ...] = ()  # its values in the columns that a summary is split by
+    place: str = ""  # as a spreadsheet shows it, such as "row 7"
 
     @property
     def passages(self) -> list[Passage]:
@@ -84,7 +86,9 @@ class Parsed(NamedTuple):
     bare_rating: float | None  # a rating that does not say what it is out of
 
 
-def unlabelled(row: int, cells: Mapping[str, str], columns: Mapping[str, str]) -> Review:
+def unlabelled(
+    row: int, cells: Mapping[str, str], columns: Mapping[str, str], place: str
+) -> Review:
     """Its texts alone. `cells` and the names of `columns` are by role."""
     further = tuple(
         Passage(role.split()[0], contacts.masked(cell), columns[role])
@@ -97,6 +101,7 @@ def unlabelled(row: int, cells: Mapping[str, str], columns: Mapping[str, str]) -
         contacts.masked(cells.get("summary", "")),
         description=cells.get("description", ""),
         further=further,
+        place=place,
         columns=(columns.get("summary", ""), columns.get("text", "")),
     )
 
@@ -136,6 +141,7 @@ def parse(
         review_number=_given(cells.get("review_number")),
         id=_digest(cells.get("id")),
         author=_digest(cells.get("author")),
+        groups=tuple(_group(x) for role, x in cells.items() if role.startswith("by ")),
     )
     bare = rating.value if rating and rating.out_of is None else None
     return Parsed(review, [name for name, failed in failures.items() if failed], bare)
@@ -144,6 +150,10 @@ def parse(
 def _given(cell: str | None) -> str:
     """Empty for "n/a" and the like, which many rows share without being the same."""
     return cell.strip() if cell and not _UNKNOWN.fullmatch(values.plain(cell)) else ""
+
+
+def _group(cell: str) -> str:
+    return " ".join(contacts.masked(cell).split())
 
 
 def _digest(cell: str | None) -> int:

@@ -13,9 +13,19 @@ from sentiment.models.neural.aspects import AspectModel
 from sentiment.runs import trained
 from sentiment.runtime.progress import log
 from sentiment.settings import DEFAULT_ENCODER, SUMMARY_ASPECTS, Data
-from sentiment.summary import corpus, discovery, mentions, reasons, tally, trend
+from sentiment.summary import (
+    contrasts,
+    corpus,
+    corrections,
+    discovery,
+    mentions,
+    periods,
+    reasons,
+    tally,
+)
 from sentiment.summary.aspect_list import Aspect
 from sentiment.summary.corpus import Row
+from sentiment.summary.corrections import Correction
 from sentiment.summary.findings import Findings
 from sentiment.summary.mentions import Mention
 from sentiment.summary.opinion_model import FrozenEncoder, OpinionModel, Weights
@@ -29,12 +39,14 @@ class Request(NamedTuple):
     encoder: str = DEFAULT_ENCODER
     workdir: str = ""  # of an aspect model that does the labelling instead
     caches: Sequence[Path] = ()  # files of earlier readings; the first is brought up to date
+    by: Sequence[str] = ()
+    corrections: Sequence[Correction] = ()
 
 
 def analyse(request: Request) -> Findings:
     model = _aspect_model(request.workdir) if request.workdir else None
     names = _known_names(request.aspects, model) if model else []
-    dataset = read_reviews(request.data, every_row=True, says_account=False)
+    dataset = read_reviews(request.data, every_row=True, says_account=False, by=request.by)
     account, notes = dataset.account, list[str]()
     rows = corpus.prepare(dataset.reviews, account)
     days = _dates(rows, account, notes)
@@ -44,30 +56,65 @@ def analyse(request: Request) -> Findings:
         raise SentimentError("None of the reviews is in English, the only language that is read.")
 
     if model:
-        aspects, found = list(map(Aspect, names)), mentions.by_model(rows, names, model)
+        aspects = corrections.with_their_aspects(list(map(Aspect, names)), request.corrections)
+        said = corrections.identified(mentions.by_model(rows, names, model), days, by_aspect=True)
+        found = list(filter(None, _corrected(said, aspects, request, notes)))
         rest: list[tuple[Mention, ...]] = [(), ()]
     else:
-        aspects, found, rest = _without_labels(rows, request)
-    lines = tally.lines(rows, found, [aspect.name for aspect in aspects], days)
-    by_name = {aspect.name: aspect for aspect in aspects}
-    return Findings(
-        Path(request.data.path).name,
-        account,
-        rows,
-        [by_name[line.aspect] for line in lines if not line.product],
-        found,
-        lines,
-        trend.periods(days.values()),
+        aspects, found, rest = _without_labels(rows, days, request, notes)
+    return counted(rows, aspects, found, days, request.by)._replace(
+        source=Path(request.data.path).name,
+        account=account,
         by_trained_model=bool(model),
         tells_neutral=not model or mentions.tells_neutral(model),
         notes=notes,
         on_the_whole=rest[0],
         on_other_things=rest[1],
+        corrections=request.corrections,
     )
 
 
+def counted(
+    rows: list[Row],
+    aspects: Sequence[Aspect],
+    found: list[Mention],
+    days: dict[int, date],
+    by: Sequence[str] = (),
+) -> Findings:
+    """All that follows from the mentions by counting."""
+    by_name, own_periods = {x.name: x for x in aspects}, periods.covering(days.values())
+    scopes = tally.scopes(rows, found, list(by_name), periods.numbers(days, own_periods), by)
+    return Findings(
+        source="",
+        account=Account(),
+        rows=rows,
+        aspects=[by_name[line.aspect] for line in scopes[0].lines],
+        mentions=found,
+        scopes=scopes,
+        days=days,
+        periods=own_periods,
+        changes=contrasts.changes(scopes),
+        differences=contrasts.differences(scopes),
+        by_trained_model=False,
+        tells_neutral=True,
+        notes=[],
+        by=by,
+    )
+
+
+def _corrected(
+    said: Sequence[Mention], aspects: Sequence[Aspect], request: Request, notes: list[str]
+) -> list[Mention | None]:
+    if given := len(request.corrections):
+        used = len({x.id for x in request.corrections} & {x.id for x in said})
+        rest = " The others are for mentions that these reviews do not hold." * (used < given)
+        notes.append(f"Corrections applied: {used:,} of {given:,}.{rest}")
+        log.info("%s", notes[-1])
+    return corrections.applied(said, corrections.in_the_spelling_of(aspects, request.corrections))
+
+
 def _without_labels(
-    rows: Sequence[Row], request: Request
+    rows: Sequence[Row], days: dict[int, date], request: Request, notes: list[str]
 ) -> tuple[list[Aspect], list[Mention], list[tuple[Mention, ...]]]:
     """The aspects, their mentions, and the opinions on the whole and on other things."""
     weights = Weights.read()
@@ -86,7 +133,11 @@ def _without_labels(
             "These reviews are too few or too short to show aspects. Name some, as in "
             '--aspects="battery,price".'
         )
-    found = reading.about(aspects, model)
+    said = corrections.identified(reading.labelled(aspects, model), days, by_aspect=False)
+    aspects = corrections.with_their_aspects(aspects, request.corrections)
+    examples = corrections.in_the_spelling_of(aspects, request.corrections)
+    said = corrections.following_examples(said, reading.opinions, examples, model)
+    found = mentions.sort(_corrected(said, aspects, request, notes), reading.opinions)
     return aspects, reasons.with_reasons(found.mentions, found.opinions), list(found[2:])
 
 

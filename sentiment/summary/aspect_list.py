@@ -83,7 +83,7 @@ def _read(source: Source) -> list[Aspect]:
                 'in one cell, as in: picture,"photo, image".'
             )
         listed = ",".join(x for x, y in zip(row, header, strict=True) if y in _ALIAS_COLUMNS)
-        name, aliases = _unguarded(row[header.index("aspect")]), _phrases(listed)
+        name, aliases = unguarded(row[header.index("aspect")]), _phrases(listed)
         if aliases and not name:
             raise SentimentError(f"Data row {number} of {source} has aliases but no aspect.")
         if name:
@@ -99,9 +99,9 @@ def _listed(given: str | Iterable[str]) -> list[str]:
 
 
 def _phrases(listed: str) -> list[str]:
-    return list(filter(None, map(_unguarded, _SEPARATOR.split(listed))))
+    return list(filter(None, map(unguarded, _SEPARATOR.split(listed))))
 
 
-def _unguarded(cell: str) -> str:
+def unguarded(cell: str) -> str:
     """Without quotation marks, or the apostrophe that keeps a spreadsheet from running it."""
     return " ".join(cell.split()).strip("\"'“”")

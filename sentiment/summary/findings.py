@@ -1,15 +1,20 @@
 """What a summary found."""
 
 from collections import Counter
+from collections.abc import Sequence
+from datetime import date
 from typing import NamedTuple
 
 from sentiment.data.account import Account
 from sentiment.data.labels import NEGATIVE, POSITIVE
-from sentiment.summary import tally, trend
+from sentiment.summary import tally
 from sentiment.summary.aspect_list import Aspect
+from sentiment.summary.contrasts import Contrast, latest_start
 from sentiment.summary.corpus import Row
+from sentiment.summary.corrections import Correction
 from sentiment.summary.counts import Counts
 from sentiment.summary.mentions import Mention
+from sentiment.summary.periods import Period
 
 # How much more of the opinions must be praise in the best-rated reviews than in the worst-rated.
 _LEAST_AGREEMENT = 0.25
@@ -21,13 +26,24 @@ class Findings(NamedTuple):
     rows: list[Row]
     aspects: list[Aspect]  # the most mentioned first
     mentions: list[Mention]
-    lines: list[tally.Line]
-    periods: list[trend.Period]
+    scopes: list[tally.Scope]  # all reviews first
+    days: dict[int, date]  # by row
+    periods: list[Period]
+    changes: list[Contrast]
+    differences: list[Contrast]
     by_trained_model: bool
     tells_neutral: bool
     notes: list[str]
     on_the_whole: tuple[Mention, ...] = ()  # general praise and anger
     on_other_things: tuple[Mention, ...] = ()  # particular opinions that fit no aspect
+    by: Sequence[str] = ()  # the columns of each review's groups
+    corrections: Sequence[Correction] = ()
+
+    @property
+    def latest(self) -> str:
+        """The name of the period from which changes are counted."""
+        start = latest_start(self.scopes[0].periods)
+        return "" if start is None else self.periods[start].name
 
     @property
     def agreement_with_stars(self) -> tuple[float, float] | None:

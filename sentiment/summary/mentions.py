@@ -1,8 +1,8 @@
 """Which aspect each opinion is about, and where it stands in its review."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, repeat
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ Span = tuple[int, int]  # characters of a passage
 LEAST_LOGIT = -1.0  # below this, an opinion is about none of the names
 LITERAL_BONUS = 2.0  # for a name that the opinion uses
 _LEAST_CONFIDENCE = 0.5
+_THE_WHOLE, _OTHER_THINGS = "*", ""  # in place of an aspect, whose name holds a word
 _SIDES = {"liked": labels.POSITIVE, "disliked": labels.NEGATIVE}
 
 
@@ -36,6 +37,8 @@ class Mention(NamedTuple):
     term: Span  # its target, which may be empty
     reason: str = ""
     typicality: float = 0.0  # how near it is to the middle of its reason
+    id: str = ""
+    found: str = ""  # the aspect and polarity that the model gave it, before any correction
 
     @property
     def words(self) -> str:
@@ -62,20 +65,18 @@ class Reading(NamedTuple):
             tokens = self.places[i][1].tokens
             yield tokens[slice(*words)], tokens[slice(*target)]
 
-    def about(self, aspects: Sequence[Aspect], model: OpinionModel) -> "Sorted":
+    def about(self, aspects: Sequence[Aspect], model: OpinionModel) -> Sorted:
+        return sort(self.labelled(aspects, model), self.opinions)
+
+    def labelled(self, aspects: Sequence[Aspect], model: OpinionModel) -> list[Mention]:
         """Each opinion goes to the nearest name or alias, if one is near enough."""
         owners = {x: aspect.name for aspect in aspects for x in aspect.aliases}
         owners |= {aspect.name: aspect.name for aspect in aspects}
         scores = logits(self.opinions, [*owners, GENERAL], model)
         scores[:, :-1] += LITERAL_BONUS * self.uses(list(owners))
-        is_near, nearest = scores.max(axis=1) > LEAST_LOGIT, scores.argmax(axis=1)
-        is_owned, names = is_near & (nearest < len(owners)), list(owners.values())
-        return Sorted(
-            self.take(is_owned).mentions([names[i] for i in nearest[is_owned]]),
-            self.opinions.take(is_owned),
-            tuple(self.take(is_near & ~is_owned).mentions()),
-            tuple(self.take(~is_near).mentions()),
-        )
+        names = [*owners.values(), _THE_WHOLE, _OTHER_THINGS]
+        nearest = np.where(scores.max(axis=1) > LEAST_LOGIT, scores.argmax(axis=1), -1)
+        return self._mentions([names[i] for i in nearest])
 
     def uses(self, names: Sequence[str]) -> Bool[np.ndarray, "opinions names"]:
         """Whether each opinion's words hold each name."""
@@ -88,11 +89,10 @@ class Reading(NamedTuple):
                 row[columns[phrase]] = True
         return found
 
-    def mentions(self, aspects: Iterable[str] | None = None) -> list[Mention]:
-        """`aspects` has a name for each opinion, if they have any."""
+    def _mentions(self, aspects: Sequence[str]) -> list[Mention]:
         found = []
         for name, i, words, target, polarity, confidence in zip(
-            aspects or repeat(""), *(x.tolist() for x in self.opinions[:5]), strict=False
+            aspects, *(x.tolist() for x in self.opinions[:5]), strict=True
         ):
             (row, sentence), quote = self.places[i], span(self.places[i][1], *words)
             term = span(sentence, *target) if target[0] < target[1] else (quote[0], quote[0])
@@ -102,6 +102,15 @@ class Reading(NamedTuple):
                 )
             )
         return found
+
+
+def sort(mentions: Sequence[Mention | None], opinions: Opinions) -> Sorted:
+    """There is a mention for each opinion, or None to drop it."""
+    rest = {x: [y for y in mentions if y and y.aspect == x] for x in (_THE_WHOLE, _OTHER_THINGS)}
+    owned = {i: x for i, x in enumerate(mentions) if x and x.aspect not in rest}
+    return Sorted(
+        [*owned.values()], opinions.take(np.array([*owned], int)), *map(tuple, rest.values())
+    )
 
 
 def read(rows: Sequence[Row], model: OpinionModel, cache: Cache) -> Reading:

@@ -46,7 +46,7 @@ def _is_structured(reader: ModuleType | None) -> bool:
 
 def _read_parts(folder: Source, options: Options) -> Table:
     """The files one after another. If they are named train, dev and test, those are the splits."""
-    tables = [read(file, options) for file in folder.files]
+    tables = [read(file, options)._replace(name=file.parts[-1]) for file in folder.files]
     splits = [_split_in_name(file.stem) for file in folder.files]
     if all(splits) and "train" in splits and len(set(splits)) > 1:
         tables = [with_column(*pair, name="split") for pair in zip(tables, splits, strict=True)]

@@ -21,6 +21,7 @@ class _Layout(NamedTuple):
     separator: str
     header: list[str]
     body_line: int  # the first line below the header, from 0
+    above: int  # the same in rows, some of which have several lines
     rows: list[list[str]]  # the first of those that are not empty
 
     @property
@@ -46,7 +47,7 @@ def matches(source: Source, options: Options) -> bool:
 
 
 def read(source: Source, options: Options) -> Table:
-    separator, header, body_line, _ = _layout(source, options)
+    separator, header, body_line, above, _ = _layout(source, options)
     first_line = source.head.splitlines()[max(body_line - 1, 0)]
     body = quoting.Body(
         lambda: islice(source.lines(), body_line, None),
@@ -54,7 +55,7 @@ def read(source: Source, options: Options) -> Table:
         len(header),
         is_spaced=first_line.count(f"{separator} ") == first_line.count(separator),
     )
-    return from_grid(header, quoting.rows(body, str(source), body_line))
+    return from_grid(header, quoting.rows(body, str(source), body_line), above)
 
 
 def _layout(source: Source, options: Options) -> _Layout:
@@ -63,7 +64,9 @@ def _layout(source: Source, options: Options) -> _Layout:
         reader = quoting.parse(lines, separator, skipinitialspace=True)
         rows, ends = zip(*((x, reader.line_num) for x in islice(reader, HEADER_ROWS)), strict=True)
         header, start = find_header(rows, options.columns)
-        return _Layout(separator, header, (0, *ends)[start], list(filter(None, rows[start:])))
+        return _Layout(
+            separator, header, (0, *ends)[start], start, list(filter(None, rows[start:]))
+        )
 
     def merit(layout: _Layout) -> tuple:
         names_text, known, _ = columns.header_score(layout.header, options.columns)

@@ -35,9 +35,24 @@ class Broken(NamedTuple):
     reason: str
 
 
+class Placed(list[str]):
+    """A row that knows where a spreadsheet shows it."""
+
+    __slots__ = ("place",)
+
+    def __init__(self, cells: Iterable[str], place: str) -> None:
+        super().__init__(cells)
+        self.place = place
+
+
+def place_of(row: Sequence[str]) -> str:
+    return getattr(row, "place", "")
+
+
 class Table(NamedTuple):
     header: Sequence[str]
     rows: Iterator[Sequence[str] | Broken]  # each as long as the header
+    name: str = ""  # of its sheet or file, where it is one of several
 
 
 def as_text(value: object) -> str:
@@ -114,12 +129,14 @@ def _header_position(rows: Sequence[Sequence[str]], overrides: columns.Overrides
     return max(filled[: 2 if scores[filled[0]][0] else 3], key=scores.__getitem__)
 
 
-def from_grid(header: Sequence[str], rows: Iterable[Sequence[str] | Broken]) -> Table:
-    """The rows below a header. Empty ones are data only between the rows of a single column."""
+def from_grid(
+    header: Sequence[str], rows: Iterable[Sequence[str] | Broken], above: int = 0
+) -> Table:
+    """The rows that follow `above` others. Empty ones are data only inside a single column."""
 
     def data_rows() -> Iterator[Sequence[str] | Broken]:
         empty = 0
-        for row in rows:
+        for number, row in enumerate(rows, above + 1):
             if isinstance(row, Broken):
                 yield row
                 continue
@@ -133,7 +150,9 @@ def from_grid(header: Sequence[str], rows: Iterable[Sequence[str] | Broken]) -> 
             elif len(header) > 1 and row == header:
                 yield Broken("repeating the header")
             else:
-                yield [*row[: len(header)], *[""] * (len(header) - len(row))]
+                yield Placed(
+                    [*row[: len(header)], *[""] * (len(header) - len(row))], f"row {number}"
+                )
 
     return Table(header, data_rows())
 
@@ -142,8 +161,11 @@ def with_column(table: Table, value: str, name: str) -> Table:
     """A constant column more, unless the table has its own."""
     if name in map(column_names.key, table.header):
         return table
-    rows = (row if isinstance(row, Broken) else [*row, value] for row in table.rows)
-    return Table([*table.header, name], rows)
+    rows = (
+        row if isinstance(row, Broken) else Placed([*row, value], place_of(row))
+        for row in table.rows
+    )
+    return Table([*table.header, name], rows, table.name)
 
 
 def joined(tables: Sequence[Table]) -> Table:
@@ -163,9 +185,11 @@ def joined(tables: Sequence[Table]) -> Table:
     def widened(table: Table) -> Iterator[Sequence[str] | Broken]:
         own = places(table)
         for row in table.rows:
-            yield (
-                row if isinstance(row, Broken) else [row[own[x]] if x in own else "" for x in names]
-            )
+            if isinstance(row, Broken):
+                yield row
+            else:
+                place = place_of(row) and ", ".join(filter(None, [table.name, place_of(row)]))
+                yield Placed((row[own[x]] if x in own else "" for x in names), place)
 
     return Table(list(names.values()), chain.from_iterable(map(widened, tables)))
 

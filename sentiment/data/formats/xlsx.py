@@ -40,12 +40,11 @@ def read(source: Source, options: Options) -> Table:
         if any(any(map(str.strip, row)) for row in rows):
             width = max(map(len, rows))
             # A note beside the table is a column without a name, and no reason to drop its row.
-            rows = [row + [""] * (width - len(row)) for row in rows[:HEADER_ROWS]] + rows[
-                HEADER_ROWS:
-            ]
+            for row in rows[:HEADER_ROWS]:
+                row += [""] * (width - len(row))
             header, start = find_header(rows[:HEADER_ROWS], options.columns)
             _fill_down(rows, [x for x in merged if x[1] > start], header, options)
-            tables[title] = from_grid(header, rows[start:])
+            tables[title] = from_grid(header, rows[start:], start)._replace(name=f"sheet {title}")
             useful += [title] * _holds_reviews(header, rows[start:HEADER_ROWS], options)
     if not tables:
         raise SentimentError(f"{source} is empty. Export the reviews again.")

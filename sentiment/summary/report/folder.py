@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -14,22 +15,35 @@ from sentiment.runtime.progress import log
 from sentiment.runtime.tables import write_csv
 from sentiment.summary import aspect_list
 from sentiment.summary.findings import Findings
-from sentiment.summary.report import page
+from sentiment.summary.report import page, workbook
 from sentiment.summary.report import tables as tables
 
 _CACHE, _WRITTEN = ".readings.npz", ".written.json"
-_ASPECTS = "aspects.csv"
+_ASPECTS, _CORRECTIONS = "aspects.csv", "corrections.csv"
+_NOT_SHEETS = ("labels", "corrections")
+
+
+def _write_table(name: str, path: Path, summary: Findings) -> None:
+    header, rows = tables.named(summary)[name]
+    write_csv(path, rows, header)
+
+
+def _write_workbook(path: Path, summary: Findings) -> None:
+    workbook.write(path, {x: y for x, y in tables.named(summary).items() if x not in _NOT_SHEETS})
+
+
 _WRITERS: dict[str, Callable[[Path, Findings], None]] = {
-    "summary.csv": lambda path, x: write_csv(
-        path, tables.summary_rows(x), tables.SUMMARY + tables.SUMMARY_MORE
-    ),
-    "mentions.csv": lambda path, x: write_csv(path, tables.mention_rows(x), tables.MENTIONS),
-    "reasons.csv": lambda path, x: write_csv(path, tables.reason_rows(x), tables.REASONS),
-    "trend.csv": lambda path, x: write_csv(path, tables.trend_rows(x), tables.TREND),
-    "labels.csv": lambda path, x: write_csv(path, tables.label_rows(x), tables.label_header(x)),
-    _ASPECTS: lambda path, x: write_csv(path, aspect_list.as_rows(x.aspects)),
+    **{f"{name}.csv": partial(_write_table, name) for name in tables.NAMES},
+    "report.xlsx": _write_workbook,
     "report.html": page.write,
 }
+
+
+def correction_files(given: str) -> list[str]:
+    """A report's mentions.csv lacks those that were removed, so its corrections count too."""
+    earlier = local_path(given).with_name(_CORRECTIONS) if given else None
+    is_in_a_report = earlier and earlier.is_file() and earlier.with_name(_WRITTEN).is_file()
+    return [*[str(earlier)] * bool(is_in_a_report), given] if given else []
 
 
 class SummaryFolder:
@@ -65,6 +79,8 @@ class SummaryFolder:
                 and self._aspect_file
                 and self._aspect_file.resolve() == path.resolve()
             ):
+                continue
+            if name == _CORRECTIONS and not summary.corrections:
                 continue
             if path.is_file() and _digest(path) != written.get(name):
                 _set_aside(path)

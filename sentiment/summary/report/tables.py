@@ -1,85 +1,168 @@
-"""A summary as rows for spreadsheets, and as a table for the terminal."""
+"""A summary as rows for spreadsheets."""
 
-import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from sentiment.data import column_names, labels, text
 from sentiment.data.review import Passage
-from sentiment.runtime.tables import aligned
-from sentiment.summary import mentions, tally
-from sentiment.summary.counts import FEWEST_OPINIONS, Counts
+from sentiment.summary import aspect_list, mentions, priorities
+from sentiment.summary.corrections import Correction
+from sentiment.summary.counts import Counts
 from sentiment.summary.findings import Findings
+from sentiment.summary.tally import Scope
 
 Rows = Iterator[dict[str, object]]
 
-SUMMARY = (
+NAMES = (
+    *("summary", "reasons", "changes", "segments", "trend"),
+    *("mentions", "aspects", "labels", "corrections"),
+)
+_COUNTS = ("reviews", "positive", "negative", "neutral", "score", "low", "high")
+_STARS = ("complaint_stars", "star_gap", "stars_at_stake")
+_SUMMARY = (
     "product",
     "aspect",
-    "reviews",
-    "positive",
-    "negative",
-    "neutral",
-    "score",
-    "low",
-    "high",
+    *_COUNTS,
+    "too_few",
+    *_STARS,
+    "trend",
+    "complaint_share",
+    "differs",
 )
-SUMMARY_MORE = ("too_few", "complaint_stars", "star_gap", "stars_at_stake", "trend")
-MENTIONS = ("row", "aspect", "polarity", "quote", "start", "end", "reason", "confidence", "column")
-REASONS = ("aspect", "polarity", "reason", "reviews", "quote")
-TREND = ("product", "aspect", "period", *SUMMARY[2:])
-_PRODUCTS_IN_TERMINAL, _NAME_WIDTH = 5, 16
-_REASONS_IN_TERMINAL, _REASON_WIDTH = 3, 50
+_REASONS = (
+    "aspect",
+    "polarity",
+    "reason",
+    "reviews",
+    "quote",
+    "share",
+    "stars",
+    *_STARS[1:],
+    "rank",
+)
+_CHANGES = (
+    *("aspect", "reason", "change", "before", "after"),
+    *("column", "value", "since", "reviews_before", "reviews_after"),
+)
+_TREND = ("product", "aspect", "period", *_COUNTS, "all_reviews", "complaint_share")
+_MENTIONS = (
+    *("row", "aspect", "polarity", "quote", "start", "end", "reason", "confidence", "column"),
+    *("id", "found", "stars", "date", "product"),
+)
 
 
-def _cells(counts: Counts, tells_neutral: bool) -> dict[str, object]:
-    return {
-        "reviews": counts.reviews,
-        "positive": counts.positive,
-        "negative": counts.negative,
-        "neutral": counts.neutral if tells_neutral else None,
-        "score": counts.score,
-        **dict(zip(("low", "high"), counts.interval, strict=True)),
-    }
+def named(summary: Findings) -> dict[str, tuple[Sequence[str], Rows]]:
+    """Each table's header and rows, in the order of `NAMES`. Rows are made as they are read."""
+    tables = (
+        (_SUMMARY, summary_rows(summary)),
+        (_REASONS, reason_rows(summary)),
+        (_CHANGES, change_rows(summary)),
+        (("column", "value", *_SUMMARY), segment_rows(summary)),
+        (_TREND, trend_rows(summary)),
+        (_mention_header(summary), mention_rows(summary)),
+        (("aspect", "aliases"), (dict(x) for x in aspect_list.as_rows(summary.aspects))),
+        (label_header(summary), label_rows(summary)),
+        (Correction._fields, (x._asdict() for x in summary.corrections)),
+    )
+    return dict(zip(NAMES, tables, strict=True))  # type: ignore[arg-type]
+
+
+def _cells(counts: Counts, tells_neutral: bool) -> tuple:
+    neutral = counts.neutral if tells_neutral else None
+    return counts.reviews, counts.positive, counts.negative, neutral, counts.score, *counts.interval
+
+
+def _line_rows(summary: Findings, scopes: Sequence[Scope]) -> Iterator[tuple[Scope, dict]]:
+    trends, differences = (
+        {(x.scope[:3], x.aspect): words[x.is_up] for x in found if not x.reason}
+        for found, words in (
+            (summary.changes, ("rising", "falling")),  # of the sentiment, which complaints lower
+            (summary.differences, ("fewer complaints", "more complaints")),
+        )
+    )
+    for scope in scopes:
+        for aspect, counts, stars, *_ in scope.lines:
+            cells = (
+                *(scope.value * scope.is_product, aspect, *_cells(counts, summary.tells_neutral)),
+                *("yes" * counts.is_too_few, *(stars or [None] * 3)),
+                trends.get((scope[:3], aspect), ""),
+                counts.negative / len(scope.units),
+                differences.get((scope[:3], aspect), ""),
+            )
+            yield scope, dict(zip(_SUMMARY, cells, strict=True))
+
+
+def _overall_and_products(summary: Findings) -> list[Scope]:
+    return [x for x in summary.scopes if x.is_product or not x.column]
 
 
 def summary_rows(summary: Findings) -> Rows:
-    for product, aspect, counts, stars, trend, *_ in summary.lines:
-        more = (
-            "yes" if counts.is_too_few else "",
-            *(stars or [None] * 3),
-            trend and trend.direction,
-        )
-        yield {
-            "product": product,
-            "aspect": aspect,
-            **_cells(counts, summary.tells_neutral),
-            **dict(zip(SUMMARY_MORE, more, strict=True)),
-        }
+    yield from (row for _, row in _line_rows(summary, _overall_and_products(summary)))
 
 
-def mention_rows(summary: Findings) -> Rows:
-    for x in summary.mentions:
-        cells = x.row.review.row, x.aspect, labels.NAMES[x.polarity], x.words, *x.quote
-        more = x.reason, round(x.confidence, 2), x.passage.column
-        yield dict(zip(MENTIONS, (*cells, *more), strict=True))
+def segment_rows(summary: Findings) -> Rows:
+    for scope, row in _line_rows(summary, [x for x in summary.scopes[1:] if not x.is_product]):
+        yield {"column": scope.column, "value": scope.value, **row}
 
 
 def reason_rows(summary: Findings) -> Rows:
-    for line in (x for x in summary.lines if not x.product):
-        for polarity, name, reviews, typical in sorted(line.reasons, key=lambda x: x.polarity):
-            cells = line.aspect, labels.NAMES[polarity], name, reviews, typical.words
-            yield dict(zip(REASONS, cells, strict=True))
+    everything = summary.scopes[0]
+    ranks = {
+        (aspect, *reason[:2]): rank
+        for polarity in (labels.NEGATIVE, labels.POSITIVE)
+        for rank, (aspect, reason) in enumerate(priorities.ranked(everything.lines, polarity), 1)
+    }
+    for line in everything.lines:
+        for polarity, name, units, stars, typical in sorted(line.reasons, key=lambda x: x.polarity):
+            cells = (
+                *(line.aspect, labels.NAMES[polarity], name, len(units), typical.words),
+                *(len(units) / len(everything.units), *(stars or [None] * 3)),
+                ranks.get((line.aspect, polarity, name)),
+            )
+            yield dict(zip(_REASONS, cells, strict=True))
+
+
+def change_rows(summary: Findings) -> Rows:
+    for x in summary.changes:
+        cells = (
+            *(x.aspect, x.reason, "rising" if x.is_up else "falling"),
+            *(x.shares.other_share, x.shares.share, x.scope.column, x.scope.value),
+            *(summary.latest, x.shares.other_total, x.shares.total),
+        )
+        yield dict(zip(_CHANGES, cells, strict=True))
 
 
 def trend_rows(summary: Findings) -> Rows:
-    for line in summary.lines:
-        for period, counts in zip(
-            summary.periods, line.trend.counts if line.trend else (), strict=False
-        ):
-            if counts.reviews:
-                names = {"product": line.product, "aspect": line.aspect, "period": period.name}
-                yield {**names, **_cells(counts, summary.tells_neutral)}
+    for scope in _overall_and_products(summary):
+        sizes = Counter(scope.periods.values())
+        for line in scope.lines:
+            polarities = defaultdict(list)
+            for x in (x for x in line.deciding if x.row.unit in scope.periods):
+                polarities[scope.periods[x.row.unit]].append(x.polarity)
+            for period, counts in sorted((i, Counts.of(x)) for i, x in polarities.items()):
+                cells = (
+                    *(scope.value, line.aspect, summary.periods[period].name),
+                    *_cells(counts, summary.tells_neutral),
+                    *(sizes[period], counts.negative / sizes[period]),
+                )
+                yield dict(zip(_TREND, cells, strict=True))
+
+
+def _mention_header(summary: Findings) -> list[str]:
+    taken = set(map(column_names.key, _MENTIONS))
+    return [*_MENTIONS, *(f"by_{x}" if column_names.key(x) in taken else x for x in summary.by)]
+
+
+def mention_rows(summary: Findings) -> Rows:
+    header = _mention_header(summary)
+    for x in summary.mentions:
+        review = x.row.review
+        cells = (
+            *(review.row, x.aspect, labels.NAMES[x.polarity], x.words, *x.quote),
+            *(x.reason, round(x.confidence, 2), x.passage.column, x.id, x.found),
+            *(review.stars, str(summary.days.get(review.row, "")), review.product, *review.groups),
+        )
+        yield dict(zip(header, cells, strict=True))
 
 
 def label_header(summary: Findings) -> list[str]:
@@ -107,74 +190,3 @@ def label_rows(summary: Findings) -> Rows:
 def _label(polarities: set[int]) -> str:
     signs = polarities - {labels.NEUTRAL} or polarities
     return labels.NAMES[signs.pop() if len(signs) == 1 else labels.CONFLICT]
-
-
-def for_terminal(summary: Findings) -> str:
-    overall = [line for line in summary.lines if not line.product]
-    table = {
-        "Aspect": [_printable(x.aspect) for x in overall],
-        "Reviews": [f"{x.counts.reviews:,}" for x in overall],
-        "Positive": [f"{x.counts.positive:,}" for x in overall],
-        "Negative": [f"{x.counts.negative:,}" for x in overall],
-        "Neutral": [f"{x.counts.neutral:,}" * summary.tells_neutral for x in overall],
-        "Score": [_score(x.counts) for x in overall],
-        "95% interval": ["{:+.2f} to {:+.2f}".format(*x.counts.interval) for x in overall],
-        "Complaints' stars": [
-            f"{x.stars.with_complaint:.1f} ({-x.stars.gap:+.1f})" if x.stars else ""
-            for x in overall
-        ],
-        "Trend": [x.trend.direction if x.trend else "" for x in overall],
-    }
-    shown = [[name, *cells] for name, cells in table.items() if any(cells)]
-    parts = [
-        summary.warning,
-        aligned(list(zip(*shown, strict=True))),
-        "\n".join(summary.remainder),
-        _reasons(overall, labels.NEGATIVE, "What goes wrong, with the number of reviews"),
-        _reasons(overall, labels.POSITIVE, "What is praised"),
-        _side_by_side(summary.lines),
-    ]
-    notes = [
-        "Score = (positive - negative) / (positive + negative). "
-        f"? marks fewer than {FEWEST_OPINIONS} opinions: too few to tell.",
-        "The interval covers chance in who wrote a review, and not the model's own errors.",
-    ]
-    if any(x.stars for x in overall):
-        notes.append("Complaints' stars: their mean, and how that compares with other reviews.")
-    return "\n\n".join(filter(None, [*parts, "\n".join(notes)]))
-
-
-def _reasons(lines: Sequence[tally.Line], polarity: int, title: str) -> str:
-    rows = []
-    for line in lines:
-        own = [x for x in line.reasons if x.polarity == polarity][:_REASONS_IN_TERMINAL]
-        own = [x for x in own if x.reviews > 1] or own[:1]
-        names = (
-            f"{textwrap.shorten(x.name, _REASON_WIDTH, placeholder='...')} ({x.reviews:,})"
-            for x in own
-        )
-        rows += [_printable(f"  {line.aspect}: {'; '.join(names)}")] * bool(own)
-    return "\n".join([title, *rows]) if rows else ""
-
-
-def _side_by_side(lines: Sequence[tally.Line]) -> str:
-    products = list(dict.fromkeys(x.product for x in lines if x.product))[:_PRODUCTS_IN_TERMINAL]
-    if len(products) < 2:
-        return ""
-    scores = {(x.product, x.aspect): _score(x.counts) for x in lines}
-    rows = [
-        [_printable(x.aspect), *(scores.get((product, x.aspect), "") for product in products)]
-        for x in lines
-        if not x.product
-    ]
-    return aligned([["By product", *(_printable(x)[:_NAME_WIDTH] for x in products)], *rows])
-
-
-def _score(counts: Counts) -> str:
-    score = "" if counts.score is None else f"{counts.score:+.2f}"
-    return score + ("?" if counts.is_too_few else " ")
-
-
-def _printable(name: str) -> str:
-    """A terminal would obey control characters."""
-    return "".join(x if x.isprintable() else " " for x in name)

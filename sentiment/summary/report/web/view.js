@@ -1,0 +1,31 @@
+// What is chosen lives in the address, so that reloading, going back and sending the link keep it.
+const view = name => new URLSearchParams(location.hash.slice(1)).get(name) ?? "";
+
+function go(changed, { inPlace = false } = {}) {
+  const chosen = new URLSearchParams(location.hash.slice(1));
+  for (const [name, value] of Object.entries(changed)) value === "" ? chosen.delete(name) : chosen.set(name, value);
+  history[inPlace ? "replaceState" : "pushState"](null, "", `#${chosen}`);
+  draw();
+}
+
+const filterName = split => (split.isProduct ? "product" : `by.${split.name}`);
+const FILTERS = ["search", "stars", "from", "to", ...data.splits.map(filterName)];
+
+function chosenRows() {
+  const tests = [], day = name => Date.parse(view(name)) / DAY;
+  for (const split of data.splits.filter(x => view(filterName(x)))) {
+    const value = split.values.indexOf(view(filterName(split)));
+    tests.push(row => split.of[row] === value);
+  }
+  if (view("stars")) {
+    const [low, high = low] = view("stars").split("-").map(Number);
+    tests.push(row => Math.round(rows.stars[row]) >= low && Math.round(rows.stars[row]) <= high);
+  }
+  if (view("from") || view("to")) {
+    const [from, to] = [day("from") || -Infinity, day("to") || Infinity];
+    tests.push(row => rows.day[row] !== null && rows.day[row] >= from && rows.day[row] <= to);
+  }
+  const words = (searchable(view("search")).match(/"[^"]+"|[^\s"]+/g) ?? []).map(x => x.replaceAll('"', ""));
+  if (words.length) tests.push(row => words.every(x => searchText(row).includes(x)));
+  return allRows.filter(row => tests.every(test => test(row)));
+}
