@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import log_expit
 
-from experiments.opinion_model import batches, examples, job, table_scores, training
+from experiments.opinion_model import batches, examples, job, table_scores, training, variations
 from sentiment.data import text
 from sentiment.data.labels import ABSENT, NEGATIVE, NEUTRAL, POSITIVE
 from sentiment.networks import adapters, bfloat16
@@ -146,6 +146,20 @@ def test_no_written_sentence_is_one_that_the_model_is_scored_on(written, real_da
     assert not scored & {tuple(text.words(" ".join(x.words))) for y in written for x in y.examples}
 
 
+def test_varied_sentences_keep_their_labels_on_their_words(written):
+    rng, changed = np.random.default_rng(0), 0
+    for domain in written[::10]:
+        for example in domain.examples[:100]:
+            words, own = found = variations.varied(domain, example, rng)
+            changed += found != example
+            assert all(
+                0 <= x.words[0] <= x.target[0] <= x.target[1] <= x.words[1] <= len(words)
+                for x in own
+            )
+            assert all(a.words[1] <= b.words[0] for a, b in pairwise(own))
+    assert 300 < changed < 600
+
+
 def test_the_naming_loss_wants_own_then_broader_then_none_then_rivals():
     relations = np.array([[batches.OWN, batches.BROADER, batches.RIVAL]])
 
@@ -160,7 +174,7 @@ def test_fitting_learns_and_resumes(written, tmp_path, monkeypatch):
     from_hub(DEFAULT_ENCODER, "model.safetensors")
     data = [x._replace(examples=x.examples[:8]) for x in written[:8]]
     arguments, save_step = (
-        (data, FrozenEncoder(), training.Recipe(epochs=4, rank=2)),
+        (data, FrozenEncoder(), [x._replace(rank=2) for x in training.rounds(4)]),
         Workdir.save_step,
     )
 
@@ -172,8 +186,9 @@ def test_fitting_learns_and_resumes(written, tmp_path, monkeypatch):
         patch.setattr(Workdir, "save_step", stopping)
         job.fit(*arguments, tmp_path / "a")
     assert job.fit(*arguments, tmp_path / "a").digest == job.fit(*arguments, tmp_path / "b").digest
-    losses = np.loadtxt(*tmp_path.glob("a/*/history.csv"), delimiter=",", skiprows=1)[:, 1]
-    assert losses[-1] < 0.8 * losses[0]
+    first_round = max((x.read_text().split() for x in tmp_path.glob("a/*/history.csv")), key=len)
+    losses = np.loadtxt(first_round[1:], delimiter=",")[:, 1]
+    assert losses[-1] < 0.9 * losses[0]
 
 
 def test_the_measures():

@@ -65,6 +65,17 @@ def test_sentences(review, wanted):
     assert [" ".join(x.tokens) for x in split(review)] == wanted
 
 
+def test_headings_give_their_lists_a_side():
+    review = (
+        "Pros:\n- grip and bell\n- the seat is wide enough for me\n"
+        "Cons: none. Mud CONS: rust\nI rode it for a month or so."
+    )
+    assert [(x.side, x.tokens[0]) for x in split(review)] == [
+        *(("liked", "grip"), ("liked", "bell"), ("liked", "the")),
+        *(("disliked", "mud"), ("disliked", "rust"), ("", "i")),
+    ]
+
+
 def test_text_without_full_stops_is_read_to_the_end_in_short_parts():
     found = split("word " * 1000 + "last")
     assert max(len(x.tokens) for x in found) <= 80

@@ -9,6 +9,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from experiments.opinion_model.examples import Domain, Example, Opinion
+from experiments.opinion_model.variations import varied
 from sentiment.data.labels import ABSENT
 from sentiment.networks.opinion_heads import REASON_SIZE, unit
 from sentiment.networks.packing import Packed
@@ -71,10 +72,12 @@ class Batcher:
             -1, DOMAINS, 1 + SENTENCES
         )
 
-    def batch(self, parts: np.ndarray, rng: np.random.Generator) -> Batch:
+    def batch(self, parts: np.ndarray, rng: np.random.Generator, is_varied: bool = False) -> Batch:
         chosen = [
             (self._domains[x], self._domains[x].examples[i]) for x, *own in parts for i in own
         ]
+        if is_varied:
+            chosen = [(x, varied(x, example, rng)) for x, example in chosen]
         texts, sizes = zip(*(self._encoder.ids(x.words) for _, x in chosen), strict=True)
         tokens = self._encoder.shape.pack(texts, len(texts))
         tags = np.full((3, *tokens.tokens.T.shape), NO_LABEL, np.int32)
@@ -89,7 +92,8 @@ class Batcher:
             for opinion in example.opinions[: _OPINIONS - len(related)]:
                 spans[len(related)] = lane, *times[list(opinion.words)]
                 reasons[len(related)] = self._reasons.get(opinion.reason, 0)
-                related.append(_relations(domain, example, opinion))
+                own = _relations(domain, example, opinion)
+                related.append({x: y for x, y in own.items() if x in self._meanings})
 
         plain = rng.choice(self._plain, _PLAIN_WORDS).tolist()
         right = (x for own in related for x, y in own.items() if y >= BROADER)

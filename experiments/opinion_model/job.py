@@ -29,16 +29,20 @@ def domains(without: Sequence[str]) -> list[examples.Domain]:
 
 
 def fit(
-    data: Sequence[examples.Domain], encoder: FrozenEncoder, recipe: Recipe, workdir: str
+    data: Sequence[examples.Domain], encoder: FrozenEncoder, rounds: Sequence[Recipe], workdir: str
 ) -> Weights:
     sentences = sum(len(x.examples) for x in data)
     log.info("Fitting on %s sentences of %d domains.", f"{sentences:,}", len(data))
-    # A folder for each recipe and state of the data, so that only the same fit is resumed.
-    name = hashlib.sha256(ascii((recipe, encoder.fingerprint, data)).encode()).hexdigest()[:12]
-    folder = Workdir(f"{workdir}/{name}")
-    with folder.locked():
-        checkpoints = loop.Checkpoints(folder.last_step(), folder.save_step, CHECKPOINT_SECONDS)
-        state, _ = loop.run(OpinionLearner(Batcher(data, encoder), encoder, recipe), checkpoints)
+    batcher, params = Batcher(data, encoder), None
+    content = hashlib.sha256(ascii((encoder.fingerprint, data)).encode())
+    for recipe in rounds:
+        # A folder for each round and state of the data, so that only the same fit is resumed.
+        content.update(ascii(recipe).encode())
+        folder = Workdir(f"{workdir}/{content.hexdigest()[:12]}")
+        with folder.locked():
+            checkpoints = loop.Checkpoints(folder.last_step(), folder.save_step, CHECKPOINT_SECONDS)
+            state, _ = loop.run(OpinionLearner(batcher, encoder, recipe, params), checkpoints)
+        params = state.descent.params
     return Weights(state.descent.params, encoder.fingerprint)
 
 

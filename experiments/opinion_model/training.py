@@ -29,6 +29,13 @@ class Recipe(NamedTuple):
     rate: float = 1e-3
     rank: int = 64
     seed: int = 0
+    is_varied: bool = False
+
+
+def rounds(epochs: int) -> list[Recipe]:
+    """The last third of the epochs starts the optimiser again, and varies the sentences."""
+    later = Recipe(epochs // 3, rate=7e-4, seed=1, is_varied=True)
+    return [Recipe(epochs - later.epochs), *[later] * bool(later.epochs)]
 
 
 class State(NamedTuple):
@@ -110,6 +117,7 @@ class OpinionLearner:
     batcher: Batcher
     encoder: FrozenEncoder
     recipe: Recipe
+    start: Any = None  # the weights of an earlier round
 
     @property
     def epochs(self) -> int:
@@ -135,7 +143,7 @@ class OpinionLearner:
 
     def init(self) -> State:
         seed, example = self.recipe.seed, np.ones((1, self.encoder.shape.hidden_size), np.float32)
-        params = {
+        params = self.start or {
             "adapters": adapters.init(
                 self.encoder.params, self.recipe.rank, np.random.default_rng(seed)
             ),
@@ -146,7 +154,7 @@ class OpinionLearner:
 
     def step(self, state: State) -> State:
         rng = np.random.default_rng((self.recipe.seed, state.step))
-        batch = self.batcher.batch(self._plan[state.step], rng)
+        batch = self.batcher.batch(self._plan[state.step], rng, self.recipe.is_varied)
         # Waiting keeps steps from queueing up, which would delay the answer to a signal.
         descent = jax.block_until_ready(state.descent)
         return State(

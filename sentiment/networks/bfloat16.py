@@ -27,3 +27,12 @@ def matmul(a: Array, b: Array) -> Array:
 def dot_general(x: Array, kernel: Array, *_: Any, **__: Any) -> Array:
     """For `flax.linen.Dense`."""
     return matmul(x, kernel)
+
+
+def with_rounded_kernels(params: Any) -> Any:
+    """Rounded once where that is fast, and not again for every batch."""
+
+    def rounded(path: tuple, x: Any) -> Any:
+        return x.astype(jnp.bfloat16) if path[-1].key == "kernel" else x
+
+    return jax.tree.map_with_path(rounded, params) if is_fast() else params

@@ -19,8 +19,8 @@ from sentiment.summary.sentences import Sentence, Words, key, keys_in, tokens_of
 
 Span = tuple[int, int]  # characters of a passage
 
-LEAST_LOGIT = -1.0  # below this, an opinion is about none of the names
-LITERAL_BONUS = 2.0  # for a name that the opinion uses
+LEAST_LOGIT = -0.5  # below this, an opinion is about none of the names
+LITERAL_BONUS = 3.0  # for a name that the opinion uses
 _LEAST_CONFIDENCE = 0.5
 _THE_WHOLE, _OTHER_THINGS = "*", ""  # in place of an aspect, whose name holds a word
 _SIDES = {"liked": labels.POSITIVE, "disliked": labels.NEGATIVE}
@@ -115,7 +115,7 @@ def sort(mentions: Sequence[Mention | None], opinions: Opinions) -> Sorted:
 
 def read(rows: Sequence[Row], model: OpinionModel, cache: Cache) -> Reading:
     places = [(row, sentence) for row in rows for sentence in row.sentences]
-    sides = [_SIDES.get(sentence.passage.role, labels.NEUTRAL) for _, sentence in places]
+    sides = [_SIDES.get(sentence.side, labels.NEUTRAL) for _, sentence in places]
     found = cache.read([sentence.tokens for _, sentence in places], model, sides)
     return Reading(places, found.take(found.confidence >= _LEAST_CONFIDENCE))
 

@@ -99,7 +99,9 @@ class OpinionModel:
     def tags(self, sentences: Sequence[Words]) -> Iterator[tuple[list[int], Tags, np.ndarray]]:
         """Batches of sentences: their numbers, their tags by word end to end, and their lengths."""
         params = {
-            "encoder": adapters.merged(self.encoder.params, self._weights["adapters"]),
+            "encoder": bfloat16.with_rounded_kernels(
+                adapters.merged(self.encoder.params, self._weights["adapters"])
+            ),
             "tagger": self._weights["tagger"],
         }
         texts, sizes = zip(*map(self.encoder.ids, sentences), strict=True)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Int
 
-from sentiment.data import text
+from sentiment.data import text, values
 from sentiment.data.columns import SIDES
 from sentiment.data.plurals import singular
 from sentiment.data.review import Passage
@@ -39,6 +39,13 @@ FUNCTION_WORDS = word_set(
     under up down out off after before like not never always also too very really quite just only
     even still here there now all both each every many much more most other such one"""
 )
+_HEADING = re.compile(
+    r"\b(?:(?P<liked>pros?|likes|positives|the good)"
+    r"|(?P<disliked>cons?|dislikes|negatives|the bad))"
+    r"(?: ?:| - |$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_LONGEST_UNDER_A_HEADING = 5
 _LIST_JOINTS, _LONGEST_ITEM = word_set(", ; & / and"), 4
 _PAUSES = word_set(", ; : ( ) . .. ... - -- – — ! ?")
 
@@ -47,6 +54,7 @@ class Sentence(NamedTuple):
     tokens: Words  # words in lower case, marks and emoji
     spans: Int[np.ndarray, "tokens 2"]  # their starts and ends in the passage
     passage: Passage
+    side: str  # "liked" or "disliked", where its column or a heading says so
 
     @property
     def text(self) -> str:
@@ -91,15 +99,26 @@ def split(passage: Passage) -> list[Sentence]:
     stops = np.searchsorted(bounds[:, 0], list(_sentence_starts(cleaned)))
     lines = np.searchsorted(bounds[:, 0], [x.start() for x in re.finditer(r"[^\n]+", cleaned)])
     starts = np.unique([*openers[np.searchsorted(openers, stops)], *lines, len(tokens)])
-    found = []
+    found, side = [], ""
     for start, stop in pairwise(starts):
-        items = _items(tokens, start, stop) if passage.role in SIDES else []
-        for first, end in items or _short_parts(tokens, start, stop):
-            if any(map(is_word, tokens[first:end])):
+        # A heading holds for the rest of its sentence, and for a list of short ones after that.
+        if heading := _HEADING.match(cleaned, bounds[start, 0]):
+            side, start = heading.lastgroup or "", int(np.searchsorted(bounds[:, 0], heading.end()))
+        elif stop - start > _LONGEST_UNDER_A_HEADING and tokens[start][0] not in _BULLETS:
+            side = ""
+        own = side or passage.role * (passage.role in SIDES)
+        for first, end in (own and _items(tokens, start, stop)) or _short_parts(
+            tokens, start, stop
+        ):
+            if any(map(is_word, tokens[first:end])) and not (own and _is_empty(tokens[first:end])):
                 while tokens[first][0] in _BULLETS:
                     first += 1
-                found.append(Sentence(tuple(tokens[first:end]), spans[first:end], passage))
+                found.append(Sentence(tuple(tokens[first:end]), spans[first:end], passage, own))
     return found
+
+
+def _is_empty(tokens: Sequence[str]) -> bool:
+    return values.says_nothing(" ".join(tokens))
 
 
 def spoken(token: str) -> str:
@@ -124,6 +143,7 @@ def _token(written: str) -> str:
 def _sentence_starts(cleaned: str) -> Iterator[int]:
     starts = (start for start, _ in text.sentence_spans(cleaned))
     yield from (x for x in starts if x and cleaned[x - 1] != "\n")
+    yield from (x.start() for x in re.finditer(r"\b(?:[Pp]ros|[Cc]ons|PROS|CONS) ?:", cleaned))
     # The splitter waits for a capital, and many reviewers type none.
     yield from (x.end() for x in re.finditer(r"(?:[!?]|(?:\w{5}| )\.) ", cleaned))
 
