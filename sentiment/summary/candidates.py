@@ -81,7 +81,7 @@ def _brands(reading: Reading) -> set[str]:
     """Words that inside a sentence are mostly written like "Canon", and not like "LCD"."""
     uses, capitalised = Counter[str](), Counter[str]()
     for number in set(reading.opinions.sentence.tolist()):
-        tokens, spans, passage = reading.places[number][1]
+        tokens, spans, passage, _ = reading.places[number][1]
         written = [passage.text[start:end] for start, end in spans.tolist()]
         for before, token, word in zip(written, tokens[1:], written[1:], strict=False):
             if before.islower():  # not in a title
