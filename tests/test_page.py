@@ -168,7 +168,7 @@ def test_changes_and_two_groups_side_by_side(page):
     page.get_by_label("From").fill("2024-12-01")
     expect(page.locator("#pair tr:has(b) th")).to_have_text(["Login"])
     expect(page.locator("#pair tr:has(b) td").nth(1)).to_contain_text("▲")
-    expect(page.locator("#each tbody tr", has_text="▲ More on login")).to_contain_text("3.10")
+    expect(page.locator(".each tbody tr", has_text="▲ More on login")).to_contain_text("3.10")
 
 
 def test_reloading_going_back_and_the_link_give_the_same_view(page, browser):
@@ -227,11 +227,12 @@ def test_narrow_screens(page, width):
 
 
 def test_it_prints_whole(page):
-    expect(page.locator("#each tbody tr:visible")).to_have_count(8)
+    page.get_by_label("Split by").select_option("product")
+    expect(page.locator(".each tbody tr:visible")).to_have_count(8)
     page.set_viewport_size({"width": 700, "height": 900})
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    expect(page.locator("#each tbody tr:visible")).to_have_count(31 + 3 + 2)
+    expect(page.locator(".each tbody tr:visible")).to_have_count(31 + 3 + 2)
     expect(page.locator("figure:visible")).to_have_count(4)
     expect(page.locator("td.trend svg:visible")).to_have_count(4)
     edges = page.locator("main *").evaluate_all("x => x.map(y => y.getBoundingClientRect().right)")

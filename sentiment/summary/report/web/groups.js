@@ -17,7 +17,7 @@ function groupTable(scopes, different) {
   };
   const more = () => (shownCounts.set("groups", Infinity), draw());
   const ordered = [...scopes].sort((a, b) => !marks.get(a).length - !marks.get(b).length);
-  return [make("table", { id: "each" },
+  return [make("table", { class: "each" },
     make("thead", {}, make("tr", {}, make("th", { scope: "col" }, capital(scopes[0].split.name)), make("th", { scope: "col" }, "Reviews"),
       make("th", { scope: "col", class: "left" }, "Complaints, and clear differences from the rest"))),
     make("tbody", {}, ordered.map(row))),
@@ -46,7 +46,7 @@ function sideBySide(scopes) {
 function drawGroups({ groups, different }, isPrinting) {
   const each = data.splits.map(split => groups.filter(x => x.split === split)).filter(x => x.length > 1);
   if (!each.length) return fill("groups");
-  const name = scopes => filterName(scopes[0].split), chosen = each.find(x => name(x) === view("split")) ?? each[0];
+  const name = scopes => filterName(scopes[0].split), chosen = each.find(x => name(x) === view("split")) ?? each.find(x => !x[0].split.isProduct) ?? each[0];
   fill("groups", heading("For whom"),
     each.length > 1 && make("div", { class: "controls" }, select("split", "Split by",
       each.map(x => [name(x), x[0].split.name]), name(chosen), x => go({ split: x, one: "", other: "" }))),
