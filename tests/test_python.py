@@ -101,7 +101,7 @@ print(*(x for x in dir(sentiment) if callable(getattr(sentiment, x))))"""
 
 
 def test_training_on_320_examples_compiles_a_handful_of_times(tmp_path):
-    script = f"""import sys; sys.path.append({str(ROOT)!r})
+    script = f"""import sys; sys.path.insert(0, {str(ROOT)!r})
 import numpy as np, pandas, sentiment
 from tests.conftest import compilations
 from tests.test_models import configured
