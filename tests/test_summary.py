@@ -241,13 +241,13 @@ def test_the_command_discovers_aspects_and_takes_them_back_edited(model, tents, 
     assert "zipper" in result.stdout
     overall = [x for x in table(tmp_path / "out/summary.csv") if not x["product"]]
     assert [(x["aspect"], x["reviews"], x["score"]) for x in overall] == [
-        *(("zipper", "27", "-1.0"), ("smell", "18", "-1.0"), ("poles", "9", "1.0"))
+        *(("zipper", "27", "-1.0"), ("odor", "18", "-1.0"), ("poles", "9", "1.0"))
     ]
     found = table(tmp_path / "out/mentions.csv")
     assert len(found) == 54
     assert all(texts[int(x["row"])][int(x["start"]) : int(x["end"])] == x["quote"] for x in found)
 
-    edited = (tmp_path / "out/aspects.csv").read_text().replace("\nsmell", "\nstink")
+    edited = (tmp_path / "out/aspects.csv").read_text().replace("\nodor", "\nstink")
     write(tmp_path / "out/aspects.csv", edited)
     arguments = "--aspects=out/aspects.csv", "--out=again"
     assert "Read 0 new" in command(tmp_path, "summarize", f"--data={path}", *arguments).stderr
