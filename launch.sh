@@ -8,8 +8,9 @@ versions=(3.13 3.12 3.11) # newest first: the kernel is several times faster fro
 
 usage() {
   cat <<'END'
-Usage: ./launch.sh COMMAND [FLAGS]
-       ./launch.sh --tpu=NAME --zone=ZONE [--project=ID] [--dry-run] COMMAND [FLAGS]
+Usage: ./launch.sh [--gpu] COMMAND [FLAGS]
+       ./launch.sh --tpu=NAME --zone=ZONE [--project=ID] [--internal-ip | --tunnel-through-iap]
+                   [--dry-run] COMMAND [FLAGS]
 
   summarize   turn a file of reviews into a report of what customers like and dislike
   train       train a model, as in: train --config=configs/blstm.py
@@ -22,6 +23,7 @@ Usage: ./launch.sh COMMAND [FLAGS]
   test        run the tests; further arguments go to pytest
   lint        run the formatter's check, the linter and the type checker
 
+--gpu adds JAX's CUDA build, and checks that it sees a GPU.
 With --tpu, train, evaluate, predict and benchmark run on every worker of a Cloud TPU VM;
 logs and stop show and end that job.
 
@@ -59,7 +61,22 @@ find_python() {
   fail "Found no Python 3.11 to 3.13 with venv. Install one (on Debian also python3-venv), or set PYTHON."
 }
 
-# The stamp is written last, so an interrupted set-up is simply done again.
+# The lock pins the versions, and pip takes from it only what is asked for.
+install() {
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
+    --constraint "$root/requirements.lock" "$@" >&2 ||
+    fail "pip could not install the packages, for the reason that it gives above."
+}
+
+# A stamp is written last, so an interrupted set-up is simply done again.
+add_extra() {
+  local stamp=$venv/installed-$1
+  if cmp -s "$root/requirements.lock" "$stamp"; then return; fi
+  echo "Installing $2. This takes a minute or two, once." >&2
+  install --no-build-isolation --editable "${root}[$1]"
+  cp "$root/requirements.lock" "$stamp"
+}
+
 set_up() {
   local stamp=$venv/installed-lock python
   if cmp -s "$root/requirements.lock" "$stamp" && [[ -x $venv/bin/python ]]; then return; fi
@@ -72,11 +89,21 @@ set_up() {
     "$python" -m venv "$venv" >&2
   fi
   echo "Installing the pinned packages. This takes a minute or two, once." >&2
-  "$venv/bin/python" -m pip install --quiet --no-deps -r "$root/requirements.lock" >&2 ||
-    fail "The packages could not be installed. Check the network, and run this again."
-  # So that .venv/bin/python imports the project from any directory.
-  "$venv/bin/python" -m pip install --quiet --no-deps --no-build-isolation --editable "$root" >&2
+  install hatchling editables
+  # Editable, so that .venv/bin/python imports the project from any directory.
+  install --no-build-isolation --editable "${root}[parquet]"
+  # JAX and its CUDA build must stay of one version.
+  [[ ! -e $venv/installed-gpu ]] || add_extra gpu "JAX's CUDA build"
   cp "$root/requirements.lock" "$stamp"
+}
+
+set_up_gpu() {
+  [[ $(uname) == Linux ]] || fail "JAX's CUDA build is for Linux only. Leave out --gpu."
+  set_up
+  add_extra gpu "JAX's CUDA build"
+  "$venv/bin/python" -c 'import jax; jax.devices("gpu")' >/dev/null 2>&1 ||
+    fail "JAX sees no GPU. Check that nvidia-smi lists one, with a driver of version 580 or later.
+To run on the CPU, leave out --gpu."
 }
 
 # strkernels is under the GPL, so only those who run the benchmark get it.
@@ -96,13 +123,19 @@ set_up_tpu() {
     PYTHON=$("$tools/bin/uv" python find --managed-python "${versions[0]}")
   fi
   set_up
-  "$venv/bin/python" -m pip install --quiet --constraint "$root/requirements.lock" 'jax[tpu]' ||
-    fail "jax[tpu] could not be installed. Check the worker's network, and run this again."
+  install 'jax[tpu]'
   cp "$root/requirements.lock" "$stamp"
 }
 
 case ${1:-} in
-  --tpu* | --zone* | --project* | --dry-run) exec bash "$root/experiments/tpu.sh" "$@" ;;
+  --tpu* | --zone* | --project* | --dry-run | --internal-ip | --tunnel-through-iap)
+    exec bash "$root/experiments/tpu.sh" "$@"
+    ;;
+  --gpu)
+    set_up_gpu
+    shift
+    [[ $# -gt 0 ]] || { echo "JAX sees a GPU." && exit; }
+    ;;
 esac
 
 command=${1:-}
@@ -116,11 +149,13 @@ case $command in
     ;;
   test)
     set_up
+    add_extra dev "the test and lint tools"
     cd "$root"
     exec "$venv/bin/python" -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile "$@"
     ;;
   lint)
     set_up
+    add_extra dev "the test and lint tools"
     cd "$root"
     "$venv/bin/python" -m ruff format --check
     "$venv/bin/python" -m ruff check

@@ -75,6 +75,7 @@ def run(main: Callable[[list[str]], None], own: flags.FlagValues, usage: str | N
         print(_help(own, usage))
         sys.exit(0)
     devices.use_every_core()
+    devices.keep_compiled_code()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     _send_notices_to_stderr()
     with interrupts.ending_quietly():

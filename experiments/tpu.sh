@@ -5,7 +5,8 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 home=review-sentiment # on each worker, in the user's home
 bundle=$home.tar.gz
-tpu='' zone='' project='' dry_run=''
+tpu='' zone='' project='' dry_run='' route='' worker='' stage='' agent=''
+trap '[[ -z $stage ]] || rm -rf "$stage"; [[ -z $agent ]] || kill "$agent"' EXIT
 
 fail() {
   echo "Error: $*" >&2
@@ -26,8 +27,23 @@ run() {
   if [[ -n $dry_run ]]; then quoted "$@"; else "$@"; fi
 }
 
+# Only gcloud's alpha commands can tunnel.
 tpu_vm() {
-  run gcloud compute tpus tpu-vm "$@" "--zone=$zone" ${project:+"--project=$project"} --worker=all
+  local track=''
+  [[ $route != --tunnel-through-iap ]] || track=alpha
+  run gcloud ${track:+"$track"} compute tpus tpu-vm "$@" "--zone=$zone" \
+    ${project:+"--project=$project"} ${route:+"$route"} "--worker=${worker:-all}"
+}
+
+# To reach several workers gcloud needs its key in an agent. Ours ends with this script.
+hold_key() {
+  local key=$HOME/.ssh/google_compute_engine
+  if [[ -n $dry_run ]] || ! command -v ssh-agent >/dev/null; then return; fi
+  [[ -f $key ]] || worker=0 tpu_vm ssh "$tpu" --command=true # which makes the key
+  if [[ ! -f $key ]] || ssh-add -T "$key.pub" 2>/dev/null; then return; fi
+  eval "$(ssh-agent -s)" >/dev/null
+  agent=$SSH_AGENT_PID
+  ssh-add -q "$key" || fail "ssh-add could not load $key."
 }
 
 on_workers() {
@@ -63,7 +79,6 @@ gather_arguments() {
 start() {
   local busy job
   stage=$(mktemp -d)
-  trap 'rm -rf "$stage"' EXIT
   mkdir "$stage/code"
   cp -R "$root"/{launch.sh,pyproject.toml,README.md,requirements.lock,sentiment,configs,experiments} "$stage/code"
   gather_arguments "$@"
@@ -72,20 +87,25 @@ start() {
   # A job holds the lock until it ends, so that nothing replaces its code or starts beside it.
   busy="exec 9>lock; flock -n 9 || { echo 'Error: a job is running here. Wait, or use stop.' >&2; exit 1; }"
   job="export SENTIMENT_VENV=\$PWD/venv SENTIMENT_MANY_HOSTS=\${SENTIMENT_MANY_HOSTS-1}"
+  hold_key
   tpu_vm scp "$stage/$bundle" "$tpu:$bundle"
   on_workers "set -e; mkdir -p $home; cd $home; $busy; $job; rm -rf code; tar -xzf ../$bundle; rm ../$bundle; bash code/launch.sh set-up-tpu"
   # Apart from the set-up, so that all workers start within moments of each other.
   on_workers "set -e; cd $home; $busy; $job; [ ! -e log ] || cat log >>earlier-logs; setsid nohup $(quoted bash code/launch.sh "$command" ${arguments[@]+"${arguments[@]}"}) >log 2>&1 </dev/null & echo \$! >pid"
   [[ -n $dry_run ]] ||
-    echo "Started. See it with: ./launch.sh $(quoted "--tpu=$tpu" "--zone=$zone" ${project:+"--project=$project"}) logs" >&2
+    echo "Started. See it with: ./launch.sh $(quoted "--tpu=$tpu" "--zone=$zone" ${project:+"--project=$project"} ${route:+"$route"}) logs" >&2
 }
 
 while [[ ${1:-} == --* ]]; do
   case $1 in
     --dry-run) dry_run=yes ;;
+    --internal-ip | --tunnel-through-iap)
+      [[ -z $route ]] || fail "Give either --internal-ip or --tunnel-through-iap."
+      route=$1
+      ;;
     --tpu=* | --zone=* | --project=*) flag=${1%%=*} && printf -v "${flag#--}" %s "${1#*=}" ;;
     --tpu | --zone | --project) [[ $# -lt 2 ]] || { printf -v "${1#--}" %s "$2" && shift; } ;;
-    *) fail "Before the command come only --tpu, --zone, --project and --dry-run, not $1." ;;
+    *) fail "Before the command come only --tpu, --zone, --project, --internal-ip, --tunnel-through-iap and --dry-run, not $1." ;;
   esac
   shift
 done
@@ -99,7 +119,7 @@ for argument in "$@"; do
 done
 case $command in
   train | evaluate | predict | benchmark) start "$@" ;;
-  logs) on_workers "cd $home && tail -n 40 log && { flock -n lock echo 'The job has ended.' || echo 'The job is running.'; }" ;;
-  stop) on_workers "cd $home && { flock -n lock echo 'No job is running.' || kill \$(cat pid); }" ;;
+  logs) hold_key && on_workers "cd $home && tail -n 40 log && { flock -n lock echo 'The job has ended.' || echo 'The job is running.'; }" ;;
+  stop) hold_key && on_workers "cd $home && { flock -n lock echo 'No job is running.' || kill \$(cat pid); }" ;;
   *) fail "On a TPU the command is train, evaluate, predict, benchmark, logs or stop." ;;
 esac

@@ -69,6 +69,9 @@ class Kernel:
         lambda x: 1 <= len(x) <= 16 and min(x) >= 0 and max(x) > 0,
     )
     normalize: str = _one_of("none", "sum", "orders")
+    span: int = _between(4, 1, 10)
+    contrast: float = _between(0.0, 0, 4)
+    hash_bits: int = _between(22, 10, 26)
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ class Dual:
     cost: float = _between(1.0, 1e-6, 1e6)
     epochs: int = _between(5, 1, 10_000)
     rule: str = _one_of("averaged", "voted")
-    budget: int = _between(0, 0, 16_384)
+    bayes: float = _between(0.0, 0, 100)
 
 
 @dataclass(frozen=True)
@@ -152,10 +155,15 @@ class KernelSettings:
     train: Dual = Dual()
 
     def __post_init__(self) -> None:
-        if (self.train.learner, self.train.rule) == ("margin", "voted"):
+        if self.train.learner != "margin":
+            return
+        if self.train.rule == "voted":
             raise SentimentError("config.train.rule=voted is for the perceptron learner only.")
-        if self.train.budget and self.train.rule == "voted":
-            raise SentimentError("config.train.rule=voted needs every support, and so no budget.")
+        if self.kernel.name not in ("subsequence", "linear"):
+            raise SentimentError(
+                "With the margin learner, config.kernel.name must be subsequence or linear.\n"
+                f"For {self.kernel.name}, add --config.train.learner=perceptron."
+            )
 
 
 @dataclass(frozen=True)
@@ -191,9 +199,9 @@ class EncoderSettings:
 TUNED_KERNEL = KernelSettings(
     data=Data(dev_fraction=0.05),
     text=Text(min_count=2, max_words=2048),
-    kernel=Kernel(decay=0.5, weights=(1.0, 2.0, 0.5), normalize="orders"),
-    words=Words(contrast=0.5, repeats=0.5, summary=2.8, edges=0.7, closing=0.3),
-    train=Dual(learner="margin", ratings="all", cost=4.0),
+    kernel=Kernel(decay=0.6, weights=(1.0, 2.0, 1.0), normalize="orders", span=3, contrast=0.75),
+    words=Words(repeats=0.35, summary=3.0, edges=0.5, closing=0.1),
+    train=Dual(learner="margin", ratings="all", cost=2.0, epochs=3, bayes=0.4),
 )
 
 NeuralSettings = RecurrentSettings | EncoderSettings

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self, cast
 
 import numpy as np
+import scipy.sparse
 from jaxtyping import Float
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
@@ -16,17 +18,18 @@ from sentiment.data.review import Review
 from sentiment.data.splits import Splits
 from sentiment.errors import SentimentError
 from sentiment.kernels.tiles import strips
-from sentiment.models.kernel import examples, features, similarity, training
-from sentiment.models.kernel.model import KernelModel
+from sentiment.models import families
+from sentiment.models.kernel import examples, features, similarity
+from sentiment.models.linear import listing
+from sentiment.models.scorer import Scorer
 from sentiment.models.targets import Target
-from sentiment.runs import loop
 from sentiment.settings import TUNED_KERNEL as _TUNED
 
 _SECTIONS = {
-    "kernel": ("decay", "weights", "normalize"),
+    "kernel": ("decay", "weights", "normalize", "span"),
     "text": ("min_count", "max_words"),
     "words": ("contrast", "repeats", "edges", "closing"),
-    "train": ("learner", "epochs", "cost"),
+    "train": ("learner", "epochs", "cost", "bayes"),
 }
 
 
@@ -39,7 +42,23 @@ class _OnStrings(BaseEstimator):
     def _settings(self) -> settings.KernelSettings:
         given = self.get_params()
         values = {x: {y: given[y] for y in names if y in given} for x, names in _SECTIONS.items()}
+        values["kernel"]["contrast"] = given.get("kernel_contrast", 0.0)
         return cast(settings.KernelSettings, settings.from_dict({"family": "kernel", **values}))
+
+    def _fit_words(self, X: Iterable[str]) -> features.Encoded:
+        reviews, options = _some_reviews(X), features.Options.of(self._settings())
+        self.features_, parts = features.fit(options, reviews, np.zeros(len(reviews)), lambda _: 1)
+        return features.joined(list(parts))
+
+    def _encoded(self, X: Iterable[str]) -> features.Encoded:
+        check_is_fitted(self)
+        return self.features_.encoded([x.cleaned for x in as_reviews(X)])
+
+
+def _some_reviews(texts: Iterable[str]) -> list[Review]:
+    if not (reviews := as_reviews(texts)):
+        raise SentimentError("There are no texts.")
+    return reviews
 
 
 class SubsequenceKernel(TransformerMixin, _OnStrings):
@@ -66,26 +85,68 @@ class SubsequenceKernel(TransformerMixin, _OnStrings):
         self.repeats = repeats
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
-        reviews = [review.cleaned for review in as_reviews(X)]
-        run = self._settings()
-        self.similarity_, no_targets = similarity.of(run), np.zeros(len(reviews))
-        self.features_ = features.fit(
-            features.Options.of(run), reviews, no_targets, self.similarity_
-        )
-        self.examples_ = examples.collect(map(self.features_.example, reviews))
+        self.similarity_ = similarity.of(self._settings())
+        self.examples_ = examples.from_arrays(self._fit_words(X)._asdict())
         return self
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> Float[np.ndarray, "n n"]:
         return self.fit(X)._against_fitted(self.examples_)
 
     def transform(self, X: Iterable[str]) -> Float[np.ndarray, "n fitted"]:
-        check_is_fitted(self)
-        found = (self.features_.example(review.cleaned) for review in as_reviews(X))
-        return self._against_fitted(examples.collect(found))
+        return self._against_fitted(examples.from_arrays(self._encoded(X)._asdict()))
 
     def _against_fitted(self, rows: np.ndarray) -> Float[np.ndarray, "n fitted"]:
         found = strips(self.similarity_, rows, self.examples_)
         return np.concatenate([np.zeros((0, len(self.examples_))), *found])
+
+
+class SubsequenceFeatures(TransformerMixin, _OnStrings):
+    """Turns texts into a sparse matrix, with a named column for each short gappy subsequence.
+
+    Nothing is hashed. A subsequence is kept if at least `min_texts` of the fitted texts hold it.
+    The other parameters are those of docs/settings.md.
+    """
+
+    def __init__(
+        self,
+        *,
+        decay: float = _TUNED.kernel.decay,
+        weights: Sequence[float] = _TUNED.kernel.weights,
+        normalize: str = _TUNED.kernel.normalize,
+        span: int = _TUNED.kernel.span,
+        min_count: int = 1,
+        min_texts: int = 1,
+        max_words: int = _TUNED.text.max_words,
+        repeats: float = _TUNED.words.repeats,
+    ) -> None:
+        self.decay = decay
+        self.weights = weights
+        self.normalize = normalize
+        self.span = span
+        self.min_count = min_count
+        self.min_texts = min_texts
+        self.max_words = max_words
+        self.repeats = repeats
+
+    def fit(self, X: Iterable[str], y: Any = None) -> Self:
+        self.listed_ = listing.listed(self._settings().kernel, self._fit_words(X), self.min_texts)
+        return self
+
+    def fit_transform(self, X: Iterable[str], y: Any = None) -> scipy.sparse.csr_array:
+        texts = self._fit_words(X)
+        self.listed_ = listing.listed(self._settings().kernel, texts, self.min_texts)
+        return self.listed_.matrix(texts)
+
+    def transform(self, X: Iterable[str]) -> scipy.sparse.csr_array:
+        texts = self._encoded(X)
+        return self.listed_.matrix(texts)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Such as "not worth", which also counts in "not really worth"."""
+        check_is_fitted(self)
+        words = ["", "", *self.features_.vocabulary.words]
+        names = (" ".join(words[x] for x in row if x) for row in self.listed_.tokens.tolist())
+        return np.fromiter(names, object)
 
 
 class SubsequenceClassifier(ClassifierMixin, _OnStrings):
@@ -109,6 +170,9 @@ class SubsequenceClassifier(ClassifierMixin, _OnStrings):
         learner: str = _TUNED.train.learner,
         epochs: int = _TUNED.train.epochs,
         cost: float = _TUNED.train.cost,
+        span: int = _TUNED.kernel.span,
+        kernel_contrast: float = _TUNED.kernel.contrast,
+        bayes: float = _TUNED.train.bayes,
         random_state: int | None = 0,
     ) -> None:
         self.decay = decay
@@ -123,35 +187,49 @@ class SubsequenceClassifier(ClassifierMixin, _OnStrings):
         self.learner = learner
         self.epochs = epochs
         self.cost = cost
+        self.span = span
+        self.kernel_contrast = kernel_contrast
+        self.bayes = bayes
         self.random_state = random_state
 
-    def fit(self, X: Iterable[str], y: Any) -> Self:
-        reviews, y = as_reviews(X), column_or_1d(y)
-        check_consistent_length(reviews, y)
+    def fit(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> Self:
+        reviews, y = _some_reviews(X), column_or_1d(y)
+        weights = (
+            np.ones(len(y)) if sample_weight is None else column_or_1d(sample_weight, dtype=float)
+        )
+        check_consistent_length(reviews, y, weights)
         check_classification_targets(y)
-        self.classes_ = np.unique(y)
+        if not np.all(np.isfinite(weights) & (weights >= 0)):
+            raise SentimentError("`sample_weight` must be finite, and not negative.")
+        kept = check_random_state(self.random_state).permutation(np.flatnonzero(weights))
+        self.classes_ = np.unique(y[kept])
         if len(self.classes_) < 2:
             raise SentimentError("`y` has a single class. At least two are needed.")
+        reviews = [reviews[i]._replace(weight=weights[i]) for i in kept]
         chosen = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
-        self.models_ = [self._fitted(reviews, y == label) for label in chosen]
+        self.models_ = [self._fitted(reviews, y[kept] == label) for label in chosen]
         return self
 
-    def _fitted(self, reviews: Sequence[Review], is_positive: np.ndarray) -> KernelModel:
-        order = check_random_state(self.random_state).permutation(len(reviews))
-        train = [reviews[i]._replace(label=str(is_positive[i])) for i in order]
-        goal = Target("label", ("False", "True"))
-        return loop.fit(training.prepare(self._settings(), goal, Splits(train, [], [])))
+    def _fitted(self, reviews: Sequence[Review], is_positive: np.ndarray) -> Scorer:
+        reviews = [x._replace(label=str(y)) for x, y in zip(reviews, is_positive, strict=True)]
+        # With few reviews, folds calibrate the model, and it can learn from all of them.
+        dev = int(_TUNED.data.dev_fraction * len(reviews))
+        dev *= dev >= families.CALIBRATION_REVIEWS
+        goal, splits = Target("label", ("False", "True")), Splits(reviews[dev:], reviews[:dev], [])
+        return families.prepare_scorer(self._settings(), goal, splits).fitted()
 
     def decision_function(self, X: Iterable[str]) -> Float[np.ndarray, "n ..."]:
+        """Calibrated log-odds."""
         check_is_fitted(self)
-        reviews = as_reviews(X)
-        if not reviews:
-            raise SentimentError("There are no texts to score.")
-        scores = np.stack([model.review_scores(reviews) for model in self.models_], axis=1)
+        reviews = _some_reviews(X)
+        scores = np.stack([model.log_odds(reviews) for model in self.models_], axis=1)
         return scores[:, 0] if len(self.models_) == 1 else scores
 
-    def predict(self, X: Iterable[str]) -> np.ndarray:
+    def predict_proba(self, X: Iterable[str]) -> Float[np.ndarray, "n classes"]:
         scores = self.decision_function(X)
-        return self.classes_[
-            (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
-        ]
+        chances = expit(np.column_stack([-scores, scores]) if scores.ndim == 1 else scores)
+        return chances / chances.sum(axis=1, keepdims=True)
+
+    def predict(self, X: Iterable[str]) -> np.ndarray:
+        chosen = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[chosen]

@@ -57,6 +57,22 @@ def test_emoji_and_special_tokens_are_only_text(tmp_path):
     assert tokens.text_ids("😡").tolist() == [tokens.ids["[UNK]"]]
 
 
+def test_a_unigram_tokenizer_is_read_and_saved(tmp_path):
+    folder = Path(tiny_bert(tmp_path / "tiny"))
+    (folder / "vocab.txt").unlink()
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", "▁", "▁zoom", *"abcdefghijklmnopqrstuvwxyz"]
+    spaces = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always"}
+    model = {"type": "Unigram", "unk_id": 3, "vocab": [[x, -1.0] for x in pieces]}
+    rules = {"version": "1.0", "added_tokens": [], "pre_tokenizer": spaces, "model": model}
+    (folder / "tokenizer.json").write_text(json.dumps(rules))
+    trained_metrics(
+        configured("encoder", **{"model.name": str(folder), "target": "stars", "train.epochs": 1}),
+        tmp_path / "run",
+    )
+    tokens = sentiment.load(tmp_path / "run").predictor.classifier.tokens
+    assert (tokens.text_ids("zooms a").tolist(), tokens.marks) == ([5, 24, 4, 6], (0, 2))
+
+
 def test_a_model_that_cannot_be_used_is_named(tmp_path):
     folder = Path(tiny_bert(tmp_path / "tiny"))
     (folder / "model.safetensors").write_bytes(b"cut off")

@@ -5,13 +5,16 @@ import os
 import socket
 import subprocess
 import sys
+from functools import partial
 
 import jax
 import numpy as np
 import pytest
 from jax.sharding import Mesh
 
+from sentiment.kernels import gappy
 from sentiment.learners import gradient, margin, perceptron
+from sentiment.models.linear.model import explicit
 from sentiment.models.neural import training
 from sentiment.models.neural.classifier import recurrent_network
 from sentiment.models.neural.initial_weights import random_params
@@ -19,7 +22,7 @@ from sentiment.networks.encoder import Architecture, EncoderNetwork
 from sentiment.networks.sharding import mesh_for
 from sentiment.runs import checkpoint
 from sentiment.runtime import hosts
-from sentiment.settings import Network
+from sentiment.settings import TUNED_KERNEL, Network
 from tests.test_commands import ROOT
 
 # One process trains both families, so that JAX starts once. `stop` ends each at its first save.
@@ -40,10 +43,11 @@ if sys.argv[1] == "stop":
     workdir.Workdir.save_step = stopping
 
 network = {"model.dropout": 0.3, "train.batch_size": 123, "text.max_words": 12, "train.epochs": 2}
-for name, changes in (("kernel", {}), ("lstm", network)):
+for name, changes in (("kernel", {}), ("lstm", network), ("kernel_tuned", {"train.epochs": 1})):
     try:
         sentiment.train(configured(name, **changes), None, name, 0 if sys.argv[1] == "stop" else 99)
-        print(sentiment.load(name).predict(["Sharp pictures.", "It broke.", "Poor value."]))
+        texts = ["Sharp pictures.", "It broke.", "Poor value."] * 200
+        print(sentiment.load(name).predict(texts)[-3:])
     except KeyboardInterrupt:
         pass
 for name in ["missing"] + ["kernel"] * (sys.argv[1] != "stop"):
@@ -81,7 +85,7 @@ def alone(tmp_path_factory):
 
 
 def assert_same(folder, predictions, alone):
-    assert predictions[0] == alone[1][0]
+    assert predictions[::2] == alone[1][::2]
     kernels = (checkpoint.load(x / "kernel/model").arrays for x in (folder, alone[0]))
     np.testing.assert_equal(*kernels)
     losses = (
@@ -103,10 +107,25 @@ def test_two_processes_without_a_common_disk_resume_and_only_one_writes(alone, t
         cluster = {"JAX_COORDINATOR_ADDRESS": f"127.0.0.1:{free.getsockname()[1]}"}
     cluster["JAX_NUM_PROCESSES"] = "2"
     printed(started(tmp_path / "0", 1, "stop"))
-    first, second = printed(*(started(tmp_path / x, 2, **cluster, JAX_PROCESS_ID=x) for x in "01"))
+    # With unequal numbers of devices.
+    first, second = printed(
+        *(started(tmp_path / x, 2 + int(x), **cluster, JAX_PROCESS_ID=x) for x in "01")
+    )
     assert_same(tmp_path / "0", first, alone)
     assert not second
     assert not list((tmp_path / "1").iterdir())
+
+
+def test_a_coordinator_listens_widely_only_where_its_own_name_is_loopback(monkeypatch):
+    known = {
+        "debian": "127.0.1.1",
+        "localhost": "127.0.0.1",
+        "127.0.0.1": "127.0.0.1",
+        "a": "10.0.0.1",
+    }
+    monkeypatch.setattr(socket, "gethostbyname", known.get)
+    found = [hosts._listening(f"{x}:99") for x in known]
+    assert found == ["0.0.0.0:99", "localhost:99", "127.0.0.1:99", "a:99"]
 
 
 def test_a_light_network_takes_more_cores_only_for_a_larger_batch():
@@ -149,5 +168,10 @@ def test_train_steps_lower_for_accelerators_at_full_precision(network, platform)
 def test_the_kernel_learners_lower_for_accelerators_at_full_precision(platform):
     square, row = np.ones((4, 4), np.float32), np.ones(4, np.float32)
     assert not products(perceptron.block_mistakes, platform, square, row, row)
-    assert not products(margin.block_coefficients, platform, square, row, row, row, 1.0)
+    shape, parameters = explicit(TUNED_KERNEL.kernel, np.ones(2**22, np.float32))
+    block = gappy.block_of(np.array([1]), np.ones(1), np.ones(1))
+    assert not products(jax.jit(partial(gappy.squared_norms, shape)), platform, parameters, block)
+    found = jax.eval_shape(partial(gappy.occurrences, shape), 0.5, block)
+    examples = margin.Example(np.ones((4, 2), np.int32), square, row, row, row)
+    assert not products(margin.visited, platform, margin.init(99, 4), found, examples, row)
     assert not products(jax.jit(perceptron.perceptron), platform, square, row)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import sentiment
 from sentiment.kernels import dense, inputs, subsequence
+from tests.conftest import compilations
 from tests.oracles import gram_by, kernel_by_enumeration, kernel_by_recursion, subsequence_features
 
 PAPER_WEIGHTS = (1, 2, 4, 8)
@@ -18,13 +19,13 @@ _dense = jax.jit(dense.gram, static_argnums=(3, 4))
 _without_gaps = jax.jit(inputs.without_gaps)
 
 
-def dense_gram(a, b, decay=0.8, weights=PAPER_WEIGHTS, normalize=False, cells=dense.TILE_CELLS):
+def dense_gram(a, b, decay=0.8, weights=PAPER_WEIGHTS, normalize=False, layout=dense.CPU):
     rounded = np.float32(decay)
     parameters = inputs.Parameters(
         rounded, np.float32(decay - float(rounded)), np.float32([weights])
     )
     a, b = (_without_gaps(inputs.Texts(x)) for x in (a, b))
-    return _dense(a, b, parameters, normalize, cells)[..., 0]
+    return _dense(a, b, parameters, normalize, layout)[..., 0]
 
 
 @pytest.fixture(params=["public", "dense"], scope="module")
@@ -164,6 +165,8 @@ def test_gradients():
     assert_close(by_decay, 44.33408)
     orders = [kernel_by_enumeration("gatta", "cata", 0.8, weights) for weights in np.eye(4)]
     assert_close(by_weights, orders)
+    bend = jax.grad(jax.grad(lambda decay: sentiment.gram(a, b, decay, (0, 0, 1))[0, 0]))(0.8)
+    assert_close(bend, 2 * 7 * 6 * 0.8**5)  # of 2 decay^7
 
 
 def test_normalised_gradient_with_an_empty_text():
@@ -179,21 +182,36 @@ def test_normalised_gradient_with_an_empty_text():
 def test_tiles_do_not_change_dense_values():
     a = np.random.default_rng(5).integers(0, 5, (7, 10), np.int32)
     expected = gram_by(kernel_by_enumeration, a, a[:5], 0.8, PAPER_WEIGHTS, True)
-    for cells in (1, 600):
-        assert_close(dense_gram(a, a[:5], normalize=True, cells=cells), expected)
+    for layout in (dense.Layout(2, 3, (3, 2)), dense.Layout(4, 1, (1, 1), skips_padding=False)):
+        assert_close(dense_gram(a, a[:5], normalize=True, layout=layout), expected)
 
 
-@pytest.mark.parametrize("transform", [lambda f: f, jax.grad], ids=["value", "gradient"])
-def test_memory_does_not_grow_with_pairs_times_length_squared(gram, transform):
-    def total(decay, a):
-        if gram is sentiment.gram:
-            return gram(a, a, decay).sum()
-        return dense.gram(
-            inputs.Texts(a), inputs.Texts(a), inputs.Parameters(decay, 0.0, jnp.ones((1, 4))), False
-        ).sum()
+def test_texts_that_mostly_match_take_the_dense_form():
+    a = np.random.default_rng(6).integers(0, 3, (130, 7), np.int32)
+    assert subsequence._suits_the_dense_form(a, a)
+    assert not subsequence._suits_the_dense_form(*[np.arange(900).reshape(100, 9)] * 2)
+    expected = gram_by(kernel_by_enumeration, a[:4], a, 0.8, PAPER_WEIGHTS, True)
+    assert_close(sentiment.gram(a, a, normalize=True)[:4], expected)
 
+
+def test_small_calls_of_any_shape_compile_at_most_twice():
+    rng = np.random.default_rng(7)
+    with compilations() as compiled:
+        for n, m, time in rng.integers(1, 90, (20, 3)):
+            a, b = rng.integers(0, 9, (n, time)), rng.integers(0, 9, (m, time + 3))
+            assert sentiment.gram(a, b, weights=(1, 2, 3, 4, 5)).shape == (n, m)
+    assert 1 <= len(compiled) <= 2
+
+
+@pytest.mark.parametrize("moving", ["nothing", "decay", "word weights"])
+def test_memory_does_not_grow_with_pairs_times_length_squared(moving):
+    def total(decay, weights, a):
+        texts = inputs.Texts(a, weights)
+        return subsequence.outputs(texts, texts, decay, np.ones((1, 4), np.float32), True).sum()
+
+    function = total if moving == "nothing" else jax.grad(total, int(moving != "decay"))
     a = jax.ShapeDtypeStruct((1000, 256), np.int32)
-    compiled = jax.jit(transform(total)).lower(0.8, a).compile()
+    compiled = jax.jit(function).lower(0.8, jax.ShapeDtypeStruct(a.shape, np.float32), a).compile()
     assert compiled.memory_analysis().temp_size_in_bytes < 2**30  # untiled: 260 GB
 
 
@@ -201,9 +219,7 @@ def test_memory_does_not_grow_with_pairs_times_length_squared(gram, transform):
 def test_the_platform_chooses_the_form(platform, is_dense):
     a = jax.ShapeDtypeStruct((4, 16), np.int32)
     text = jax.export.export(jax.jit(sentiment.gram), platforms=[platform])(a, a).mlir_module()
-    products = [line for line in text.splitlines() if "stablehlo.dot_general" in line]
-    assert bool(products) == is_dense
-    assert all("HIGHEST, HIGHEST" in line for line in products)
+    assert "dot_general" not in text
     assert ("xf64>" not in text) == is_dense
 
 
@@ -238,7 +254,7 @@ def test_bad_arguments_are_named(change, named):
 
 
 def dense_outputs(a, b, parameters, normalize):
-    return _dense(_without_gaps(a), _without_gaps(b), parameters, normalize)
+    return _dense(_without_gaps(a), _without_gaps(b), parameters, normalize, dense.CPU)
 
 
 # Filler words that match nothing make the texts long enough for the moving scale.

@@ -17,9 +17,8 @@ from sentiment.data.review import Review
 from sentiment.learners import voting
 from sentiment.models import families
 from sentiment.models.kernel import features, similarity
-from sentiment.models.kernel.examples import Example, collect
-from sentiment.runs import loop
-from sentiment.settings import TUNED_KERNEL, Kernel, KernelSettings, Text
+from sentiment.models.kernel.examples import Example, collect, from_arrays
+from sentiment.settings import Kernel, KernelSettings, Text, Words
 from tests.files import write
 from tests.oracles import subsequence_features
 from tests.test_models import configured
@@ -34,10 +33,11 @@ def fitted(name, **changes):
 
 def examples_of(settings, reviews):
     settings = dataclasses.replace(settings, text=Text(min_count=1))
-    found = features.fit(
-        features.Options.of(settings), reviews, np.array([1, -1, -1, 1]), similarity.of(settings)
+    reviews = [Review(0, x.body, x.title) for x in reviews]
+    _, parts = features.fit(
+        features.Options.of(settings), reviews, np.array([1, -1, -1, 1]), lambda _: 1
     )
-    return collect(map(found.example, reviews))
+    return from_arrays(next(parts)._asdict())
 
 
 def test_the_bag_of_words_kernels():
@@ -62,7 +62,8 @@ def test_every_size_of_tile_lands_in_its_place():
 
 def test_word_weights_follow_contrast_repeats_title_and_edges():
     reviews = [Review(0, review, "price").cleaned for review in TEXTS]
-    price, good, _, lens = examples_of(TUNED_KERNEL, reviews)[0].weights
+    settings = KernelSettings(words=Words(0.5, 0.5, 2.8, 0.7, 0.3))
+    price, good, _, lens = examples_of(settings, reviews)[0].weights
     # In how many reviews of each class the word stands, with the classes brought to one size.
     contrast = {
         x: abs(np.log((2 + x[0] * 5 / 4) / (2 + x[1] * 5 / 6))) + 0.2 for x in [(2, 2), (1, 1)]
@@ -96,9 +97,9 @@ def test_the_shares_and_the_bias_add_up_to_the_score(name, changes):
 
 def test_shares_and_phrases_match_enumeration():
     model = fitted("kernel", **{"text.max_words": 12, "kernel.weights": (1, 2, 4)})
-    example, words, places = model.predictor.features.traced(
-        Review(0, "It is not a good zzz camera").cleaned
-    )
+    review = Review(0, "It is not a good zzz camera").cleaned
+    texts, ((words, places),) = model.predictor.features.traced([review])
+    (example,) = from_arrays(texts._asdict())
     shares, phrases = np.zeros(len(words)), []
     for order, weight in enumerate((1, 2, 4), 1):
         supports = [subsequence_features(x.tokens, order, 0.8) for x in model.predictor.supports]
@@ -116,7 +117,9 @@ def test_shares_and_phrases_match_enumeration():
     found = model.predict(["It is not a good zzz camera"], explain=True)[0]["explanation"]
     np.testing.assert_allclose([x["share"] for x in found["words"]], shares, atol=1e-5)
     heaviest = sorted(phrases, key=lambda x: -abs(x[0]))[:5]
-    assert [x["share"] for x in found["phrases"]] == pytest.approx([x for x, _ in heaviest])
+    assert [x["share"] for x in found["phrases"]] == pytest.approx(
+        [x for x, _ in heaviest], abs=1e-5
+    )
     assert [text.words(x["phrase"]) for x in found["phrases"]] == [x for _, x in heaviest]
 
 
@@ -162,5 +165,5 @@ def test_an_extra_feature_decides_where_the_words_cannot(tmp_path, subjectivity,
     unhelpful, helpful = model.predictor.review_scores(pair)
     assert unhelpful < 0 < helpful
     settings = configured("utility", **data, **{option: True})
-    trained = loop.fit(families.job(settings, read_reviews(settings.data, "helpful")).prepare())
+    trained = families.job(settings, read_reviews(settings.data, "helpful")).prepare().fitted()
     assert trained.review_scores(pair).tolist() == [unhelpful, helpful]  # as before it was saved

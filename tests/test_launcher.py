@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,14 +18,24 @@ pytestmark = pytest.mark.skipif(not shutil.which("setsid"), reason="the workers 
 # It takes the arguments that gcloud's reference lists for these two commands, and no others.
 GCLOUD = """
 import argparse, os, shutil, subprocess, sys
+if is_alpha := sys.argv[1] == "alpha":
+    del sys.argv[1]
 assert sys.argv[1:4] == ["compute", "tpus", "tpu-vm"]
 parser = argparse.ArgumentParser(allow_abbrev=False)
 parser.add_argument("action", choices=["ssh", "scp"])
 parser.add_argument("places", nargs="+")
 for flag in ["--zone", "--project", "--worker"] + ["--command"] * (sys.argv[4] == "ssh"):
     parser.add_argument(flag, required=flag != "--project")
+for flag in ["--internal-ip"] + ["--tunnel-through-iap"] * is_alpha:
+    parser.add_argument(flag, action="store_true")
 given = parser.parse_args(sys.argv[4:])
 assert given.places[-1].split(":")[0] == "pod"
+if shutil.which("ssh-agent"):
+    if not os.path.exists(key := os.path.expanduser("~/.ssh/google_compute_engine")):
+        os.makedirs(os.path.dirname(key))
+        subprocess.check_call(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key])
+    if given.worker == "all" and subprocess.call(["ssh-add", "-T", key + ".pub"]):
+        sys.exit("The key is not in the agent.")
 for worker in ["0", "1"] if given.worker == "all" else [given.worker]:
     home = os.path.join(os.environ["WORKERS"], worker)
     os.makedirs(home, exist_ok=True)
@@ -54,6 +65,7 @@ def launch(tmp_path):
     for name, code in (("gcloud", GCLOUD), ("python", PYTHON)):
         write(tmp_path / "bin" / name, f"#!{sys.executable}{code}").chmod(0o755)
     changes = {"WORKERS": str(tmp_path / "workers"), "PYTHON": str(tmp_path / "bin/python")}
+    changes |= {"HOME": str(tmp_path), "SSH_AUTH_SOCK": ""}
     env = {**os.environ, **changes, "PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
 
     def launch(*arguments):
@@ -87,7 +99,9 @@ def test_a_job_starts_detached_on_every_worker_with_its_arguments_and_files(laun
         assert (home / copy).read_text() == "text"
 
     assert "a job is running" in launch("train").stderr
-    assert launch("logs").stdout.count("The job is running.") == 2
+    for route in ("--internal-ip", "--tunnel-through-iap"):
+        assert launch(route, "logs").stdout.count("The job is running.") == 2
+        assert f" {route} " in launch(route, "--dry-run", "logs").stdout
     launch("stop")
     eventually(lambda: launch("logs").stdout.count("The job has ended.") == 2)
     assert launch("benchmark").returncode == 0
@@ -102,6 +116,27 @@ def test_a_dry_run_prints_the_commands_and_runs_none(launch, tmp_path):
     for wrong in (["train", "--dry-run"], ["delete"], ["--create", "train"]):
         assert launch(*wrong).stderr.startswith("Error: ")
     assert not (tmp_path / "workers").exists()
+
+
+def test_each_command_installs_only_what_it_needs(tmp_path):
+    # It sees no GPU, and cannot install the test tools.
+    failing = """import sys
+if "jax.devices" in sys.argv[-1] or sys.argv[-1].endswith("[dev]"):
+    sys.exit("No wheel for this machine")
+if "-P" in sys.argv:
+    sys.exit()"""
+    python = write(tmp_path / "python", f"#!{sys.executable}\n{failing}{PYTHON}")
+    python.chmod(0o755)
+    env = {**os.environ, "PYTHON": str(python), "SENTIMENT_VENV": str(tmp_path / "venv")}
+
+    def errors(*arguments):
+        command = [ROOT / "launch.sh", *arguments]
+        return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True).stderr
+
+    assert "Error" not in errors("train")
+    assert "JAX sees no GPU" in errors("--gpu", "train")
+    assert re.findall(r"\[(\w+)]", (tmp_path / "installed").read_text()) == ["parquet", "gpu"]
+    assert "No wheel for this machine" in errors("test")
 
 
 @pytest.mark.skipif(not shutil.which("shellcheck"), reason="needs shellcheck")

@@ -146,11 +146,12 @@ def test_no_written_sentence_is_one_that_the_model_is_scored_on(written, real_da
     assert not scored & {tuple(text.words(" ".join(x.words))) for y in written for x in y.examples}
 
 
-def test_varied_sentences_keep_their_labels_on_their_words(written):
-    rng, changed = np.random.default_rng(0), 0
+@pytest.mark.parametrize("variation", [variations.hurried, variations.rearranged])
+def test_varied_sentences_keep_their_labels_on_their_words(written, variation):
+    rng, changed, stock = np.random.default_rng(0), 0, variations.stock_of(written)
     for domain in written[::10]:
         for example in domain.examples[:100]:
-            words, own = found = variations.varied(domain, example, rng)
+            words, own = found = variation(stock, domain, example, rng)
             changed += found != example
             assert all(
                 0 <= x.words[0] <= x.target[0] <= x.target[1] <= x.words[1] <= len(words)
@@ -174,7 +175,11 @@ def test_fitting_learns_and_resumes(written, tmp_path, monkeypatch):
     from_hub(DEFAULT_ENCODER, "model.safetensors")
     data = [x._replace(examples=x.examples[:8]) for x in written[:8]]
     arguments, save_step = (
-        (data, FrozenEncoder(), [x._replace(rank=2) for x in training.rounds(4)]),
+        (
+            data,
+            FrozenEncoder(),
+            [training.Recipe(5, rank=2), training.Recipe(1, rank=2, variation="rearranged")],
+        ),
         Workdir.save_step,
     )
 
@@ -188,7 +193,7 @@ def test_fitting_learns_and_resumes(written, tmp_path, monkeypatch):
     assert job.fit(*arguments, tmp_path / "a").digest == job.fit(*arguments, tmp_path / "b").digest
     first_round = max((x.read_text().split() for x in tmp_path.glob("a/*/history.csv")), key=len)
     losses = np.loadtxt(first_round[1:], delimiter=",")[:, 1]
-    assert losses[-1] < 0.97 * losses[0]
+    assert losses[-1] < 0.9 * losses[0]
 
 
 def test_the_measures():

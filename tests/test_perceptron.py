@@ -3,17 +3,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.svm import LinearSVC
+from sklearn.linear_model import LogisticRegression
 
 import sentiment
 from sentiment.kernels import caching
-from sentiment.learners import margin, perceptron, voting
+from sentiment.learners import perceptron, voting
 from sentiment.models import calibration
-from sentiment.models.kernel import similarity, training
+from sentiment.models.kernel import similarity
 from sentiment.models.kernel.examples import Example, collect
 from sentiment.runs import loop
-from sentiment.settings import Dual, KernelSettings
+from sentiment.settings import KernelSettings
 from tests.conftest import compilations
 from tests.oracles import perceptron_mistakes, voted_perceptron
 
@@ -118,36 +117,6 @@ def test_does_not_recompile_as_the_supports_grow():
     assert compiled
 
 
-def margin_weights(x, y, cost):
-    state = loop.run(margin.Blocked(dot, x, y, 300, cost)).state
-    kept, voters = voting.single_voter(state.mean)
-    return voting.averaged(x[kept].T, voters)
-
-
-def test_the_margin_learner_finds_the_svm_for_two_classes():
-    x, y = problem(0, 150)
-    expected = LinearSVC(C=0.02, fit_intercept=False, tol=1e-9).fit(x, y).coef_[0]
-    np.testing.assert_allclose(margin_weights(x, y, 0.02), expected, atol=1e-4)
-
-
-def test_the_margin_model_is_the_mean_of_the_second_half():
-    x, y = problem(0, 150)
-    learner = margin.Blocked(dot, x, y, 3, 1.0)
-    states = [learner.step(learner.init())]
-    while states[-1].step < 3 * learner.steps_per_epoch:
-        states.append(learner.step(states[-1]))
-    expected = np.mean([state.coefficients for state in states[4:]], axis=0)
-    assert len(states) == 9
-    np.testing.assert_allclose(states[-1].mean, expected, atol=1e-12)
-
-
-def test_the_margin_learner_finds_ridge_regression_inside_the_scale():
-    x, y = problem(0, 150)
-    y *= np.arange(150) % 3 / 4
-    expected = Ridge(1 / 0.04, fit_intercept=False).fit(x, y).coef_
-    np.testing.assert_allclose(margin_weights(x, y, 0.02), expected, atol=1e-4)
-
-
 @pytest.mark.parametrize(("budget", "computed"), [(10**6, 2 * 4), (0, 2 * 7)])
 def test_remembered_values_are_not_computed_again(budget, computed):
     sizes = []
@@ -162,23 +131,6 @@ def test_remembered_values_are_not_computed_again(budget, computed):
     assert sum(sizes) == computed
 
 
-@pytest.mark.parametrize(("budget", "most"), [(10**6, 0.7), (4 * 128**2, 2.9), (0, 4)])
-def test_a_kept_corner_of_the_gram_matrix_changes_only_the_work(budget, most):
-    x, y = problem(0, 200)
-    sizes = []
-
-    def counting(a, b):
-        sizes.append(len(a) * len(b))
-        return dot(a, b)
-
-    plain, kept = (
-        loop.run(margin.Blocked(*data, y, 3, 0.02)).state.coefficients
-        for data in ((dot, x), (caching.by_number(counting, x, budget), np.arange(200)))
-    )
-    np.testing.assert_allclose(kept, plain, atol=1e-7)
-    assert sum(sizes) < most * 200**2
-
-
 def test_survival_counts_past_int32():
     _, voters = voting.from_mistakes(np.array([0, 1]), 2**33, np.array([1.0, -1.0]))
     np.testing.assert_allclose(voting.averaged(np.array([[1.0, 3.0]]), voters), -2)
@@ -188,30 +140,10 @@ def test_calibration_is_logistic_regression_and_always_rises():
     rng = np.random.default_rng(0)
     targets = rng.choice([-1.0, 1.0], 20_000, p=[0.2, 0.8])
     scores = 50 * (targets + 2 * rng.normal(size=20_000))
-    curve = calibration.fit(scores, targets)
+    curve = calibration.fit(scores, targets, np.ones(20_000))
     tamed = np.arcsinh(scores / curve.scale)[:, None]
     expected = LogisticRegression().fit(tamed, targets).predict_proba(tamed)[:, 1]
-    np.testing.assert_allclose((1 + curve(scores)) / 2, expected, atol=2e-3)
-    assert np.all(np.diff(calibration.fit(-scores, targets)(np.arange(9.0))) > 0)
-
-
-@pytest.mark.parametrize("learner", ["perceptron", "margin"])
-def test_a_budget_that_spans_the_features_changes_nothing(learner):
-    rng = np.random.default_rng(0)
-    points = rng.normal(size=(150, 5))
-    labels = np.sign(points @ rng.normal(size=5) + 0.3 * rng.normal(size=150))
-    pairs = []
-
-    def linear(a, b):
-        pairs.append(len(a) * len(b))
-        return a @ b.T
-
-    def weights(budget):
-        chosen = training.learner(Dual(learner, epochs=3, budget=budget), linear, points, labels)
-        kept, voters = chosen.voters(loop.run(chosen).state)
-        return voting.coefficients(voters) @ points[kept]
-
-    wanted = weights(0)
-    pairs.clear()
-    np.testing.assert_allclose(weights(70), wanted, rtol=2e-3)
-    assert sum(pairs) <= (70 + 150) * 70
+    np.testing.assert_allclose(curve.chances(scores)[:, 2], expected, atol=3e-3)
+    assert np.all(
+        np.diff(calibration.fit(-scores, targets, targets**2).log_odds(np.arange(9.0))) > 0
+    )

@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from sentiment.sklearn import SubsequenceClassifier, SubsequenceKernel
+from sentiment.sklearn import SubsequenceClassifier, SubsequenceFeatures, SubsequenceKernel
 from tests.oracles import kernel_by_enumeration
 
 # Both classes have the same words, so only their order tells them apart.
@@ -65,3 +65,24 @@ def test_more_classes_and_the_usual_errors():
             model.fit(x, y)
     with pytest.raises(ValueError, match="decay"):
         SubsequenceClassifier(decay=2).fit(TEXTS, LABELS)
+
+
+def test_the_features_are_named_and_their_inner_product_is_the_kernel():
+    same = {"decay": 0.7, "weights": (1, 2, 3), "normalize": "orders", "repeats": 0.5}
+    texts, explicit = [*TEXTS[9:14], "good good good not"], SubsequenceFeatures(span=5, **same)
+    x = explicit.fit_transform(texts)
+    np.testing.assert_allclose(
+        (x @ x.T).toarray(), SubsequenceKernel(**same).fit_transform(texts), 1e-5
+    )
+    found = explicit.get_feature_names_out()[explicit.transform(["not zzz good", ""]).indices]
+    assert set(found) == {"not", "good", "not good"}
+
+
+def test_probabilities_agree_with_labels_and_weights_count():
+    texts, labels = [*TEXTS, "odd one", "odd one"], [*LABELS, "like", "dislike"]
+    for weights, wanted in (([9, 1], "like"), ([1, 9], "dislike"), ([0, 1], "dislike")):
+        model = SubsequenceClassifier().fit(texts, labels, sample_weight=[1] * 24 + weights)
+        assert model.predict(["odd one"]).tolist() == [wanted]
+    chances = model.predict_proba(TEXTS)
+    np.testing.assert_allclose(chances.sum(axis=1), 1)
+    assert model.classes_[chances.argmax(axis=1)].tolist() == LABELS

@@ -22,7 +22,6 @@ from sentiment.kernels.catalogue import KERNELS
 from sentiment.models import targets
 from sentiment.models.kernel import training
 from sentiment.models.kernel.similarity import Similarity
-from sentiment.runs import loop
 from sentiment.settings import Data
 from tests.files import write
 from tests.test_commands import output
@@ -110,7 +109,7 @@ def test_runs_that_weigh_the_orders_differently_share_kernel_values(tmp_path, mo
 
     train = [splits.train[i] for i in np.random.default_rng(0).permutation(len(splits.train))]
     for order, settings in kernel_runs.ORDERS.items():
-        alone = loop.fit(training.prepare(settings, goal, splits._replace(train=train, dev=[])))
+        alone = training.prepare(settings, goal, train).fitted()
         np.testing.assert_allclose(
             shared[str(order)][0], alone.review_scores(splits.test), atol=1e-3
         )

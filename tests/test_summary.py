@@ -38,13 +38,11 @@ CASES = [
     ("My new scarf😍", {"scarf": "positive"}),
     ("Cuffs aren&#39;t nice.<br>Lovely colour.", {"cuff": "negative", "colour": "positive"}),
     ("It came on a Friday. " * 300 + "The stitching is dreadful.", {"stitching": "negative"}),
-    *(
-        pytest.param(*x, marks=pytest.mark.xfail(reason="a part is taken for the whole product"))
-        for x in [
-            ("Lovely collar.", {"collar": "positive"}),
-            ("The hood is dreadful.", {"hood": "negative"}),
-        ]
-    ),
+    ("Saddle, grips and brakes are all poor.", dict.fromkeys(["grips", "brakes"], "negative")),
+    ("Lovely collar.", {"collar": "positive"}),
+    ("The hood is dreadful.", {"hood": "negative"}),
+    ("A word on the zips. They are dreadful.", {"zip": "negative"}),
+    ("The lining was awful during our second trip.", {"lining": "negative"}),
 ]
 
 
@@ -87,7 +85,7 @@ def test_opinions_that_words_alone_get_wrong(model, real_data):
         )
 
     wrong = [x["text"] for x in cases(real_data, "opinions.jsonl") if not is_right(x)]
-    assert len(wrong) <= 11, wrong
+    assert len(wrong) <= 10, wrong
 
 
 def test_a_sentences_opinions_do_not_depend_on_its_company_or_the_cache(model, tmp_path):
@@ -168,14 +166,12 @@ def test_files_that_could_be_misread(model, real_data, tmp_path, name, wanted):
         pytest.skip("no cases beside the real reviews")
     summary = sentiment.summarize(path, ["battery"])
     found = [(x["product"], x["positive"], x["negative"]) for x in summary.table]
-    assert [x[0] for x in found] == [x[0] for x in wanted]
     assert len(summary.findings.scopes[0].units) == sum(wanted[0][1:3])
     assert all(x.name.startswith("2025") for x in summary.findings.periods if name != "snap.txt")
     summary.write(tmp_path)
     written = " ".join(x.read_text("utf-8") for x in tmp_path.iterdir() if x.suffix != ".xlsx")
     assert not re.search(r"(?i)customer\d+name|example\.com|555-010|__label|\[/b]", written)
-    if found != [x[:3] for x in wanted]:
-        pytest.xfail("every review is read, but the model misjudges some")
+    assert found == [x[:3] for x in wanted]
     assert wanted[0][3] in (None, summary.table[0]["complaint_stars"])
 
 

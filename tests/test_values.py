@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -145,3 +147,8 @@ def test_any_cell_is_read_or_declined(cell):
     assert values.polarity(folded) in (None, "negative", "neutral", "positive")
     whole = Review(0, cell, cell).whole
     assert bool(text.sentences(whole)) == bool(text.words(whole))
+
+
+@given(st.text(st.sampled_from("ab'_ é1.İ²\n😡")))
+def test_words_are_runs_of_letters_and_digits_joined_by_apostrophes(passage):
+    assert text.words(passage) == re.findall(r"[^\W_]+(?:'[^\W_]+)*", passage.lower())

@@ -17,7 +17,7 @@ from sentiment.settings import KernelSettings
 
 _PAPER = KernelSettings()
 _EQUAL_WEIGHTS = (1.0,) * len(_PAPER.kernel.weights)  # the only kind that strkernels has
-_SIDE, _RIVAL_SIDE = 384, 20  # texts on each side of the timed matrices
+_SIDE, _GRADIENT_SIDE, _RIVAL_SIDE = 384, 64, 20  # texts on each side of the timed matrices
 _TOLERANCE = 1e-5
 # ASCII, less the two characters that stand for the words which a pair does not share.
 _SHARED_CHARACTERS = [chr(code) for code in range(3, 128)]
@@ -55,6 +55,10 @@ def _compare(a: np.ndarray, b: np.ndarray, rounds: int) -> Iterator[str]:
     ours = seconds["all"]
     yield f"  pairs a second: {pairs / ours.wall:,.0f} ({ours.cpu / pairs * 1e6:.2f} CPU µs a pair)"
     yield f"  compilation: {max(0, first_call - ours.wall):.1f} s"
+    slope = jax.jit(jax.grad(lambda x: gram(a[:_GRADIENT_SIDE], b[:_GRADIENT_SIDE], x).sum()))
+    slope(0.8)
+    sloped = in_turns({"": lambda: float(slope(0.8))}, rounds)[""].cpu / _GRADIENT_SIDE**2
+    yield f"  the gradient in the decay: {sloped * 1e6:.1f} CPU µs a pair"
     if (devices := jax.device_count()) > 1:
         yield f"  {devices} devices against 1: {seconds['one'].wall / ours.wall:.2f} times as fast"
     if not has_rival:

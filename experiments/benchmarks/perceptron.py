@@ -1,4 +1,4 @@
-"""An epoch of the paper's perceptron beside the bare kernel, and how a budget's time grows."""
+"""An epoch of the paper's perceptron beside the bare kernel."""
 
 from collections.abc import Iterator
 from typing import cast
@@ -8,17 +8,14 @@ import numpy as np
 from experiments.benchmarks.timing import in_turns, once
 from sentiment.data.reading import read_reviews
 from sentiment.kernels.subsequence import gram
-from sentiment.kernels.tiles import ROWS
-from sentiment.learners import support_budget
+from sentiment.kernels.tiles import rows
+from sentiment.learners.epochs import to_the_end
 from sentiment.learners.perceptron import Blocked
 from sentiment.models import targets
 from sentiment.models.kernel import similarity, training
-from sentiment.runs import loop
-from sentiment.runtime.progress import quiet
 from sentiment.settings import Data, Dual, KernelSettings
 
 _SIDE = 768  # texts on each side of the bare kernel's matrix
-_BUDGET = 512
 
 
 def lines(data: Data, rounds: int) -> Iterator[str]:
@@ -31,9 +28,9 @@ def lines(data: Data, rounds: int) -> Iterator[str]:
         used[0] = max(used[0], b, key=len)
         return kernel(a, b)
 
-    job = cast(Blocked, training.prepare(settings, goal, splits, counted).learner)
-    kernel(job.examples[:ROWS], job.examples[:_SIDE])  # to compile
-    epoch = once(lambda: loop.run(job))
+    job = cast(Blocked, training.prepare(settings, goal, splits.train, counted).learner)
+    kernel(job.examples[: rows()], job.examples[:_SIDE])  # to compile
+    epoch = once(lambda: to_the_end(job))
     # The same kinds of text as in training: any review against the supports.
     a, b = (_stacked(np.resize(x, _SIDE), settings.text.max_words) for x in (job.examples, used[0]))
     np.asarray(gram(a, b))
@@ -41,24 +38,6 @@ def lines(data: Data, rounds: int) -> Iterator[str]:
     yield f"Perceptron, one epoch of {len(job.examples):,} reviews"
     yield f"  {epoch.wall:.1f} s for {pairs[0]:,} pairs: {pairs[0] / epoch.wall:,.0f} a second"
     yield f"  against the bare kernel ({bare:,.0f} a second): {pairs[0] / epoch.wall / bare:.0%}"
-    yield from _with_budget(job, settings)
-
-
-def _with_budget(job: Blocked, settings: KernelSettings) -> Iterator[str]:
-    few = len(job.examples) // 10
-    budget = min(_BUDGET, few // 2 or 1)
-
-    def seconds(count: int) -> float:
-        given = job.examples[:count], job.labels[:count]
-        learner = support_budget.Perceptron(similarity.of(settings), *given, 1, budget, 0)
-        learner.step(learner.init())  # the supports are then compared, and the step is compiled
-        with quiet():
-            return once(lambda: loop.run(learner)).wall
-
-    if few > ROWS:
-        ratio = seconds(10 * few) / seconds(few)
-        yield f"With a budget of {budget} supports"
-        yield f"  {10 * few:,} reviews against {few:,}: {ratio:.1f} times as long"
 
 
 def _stacked(examples: np.ndarray, width: int) -> np.ndarray:

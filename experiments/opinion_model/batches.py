@@ -9,7 +9,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from experiments.opinion_model.examples import Domain, Example, Opinion
-from experiments.opinion_model.variations import varied
+from experiments.opinion_model.variations import VARIATIONS, stock_of
 from sentiment.data.labels import ABSENT
 from sentiment.networks.opinion_heads import REASON_SIZE, unit
 from sentiment.networks.packing import Packed
@@ -37,7 +37,7 @@ class Batch(NamedTuple):
 
 class Batcher:
     def __init__(self, domains: Sequence[Domain], encoder: FrozenEncoder) -> None:
-        self._domains, self._encoder = domains, encoder
+        self._domains, self._encoder, self._stock = domains, encoder, stock_of(domains)
         pairs = [(x, y) for domain in domains for x in domain.examples for y in x.opinions]
         reasons, targets = {y.reason for _, y in pairs} - {""}, {_target(*x) for x in pairs} - {""}
         self._headings = {x for domain in domains for x in _names_in(domain)}
@@ -72,12 +72,11 @@ class Batcher:
             -1, DOMAINS, 1 + SENTENCES
         )
 
-    def batch(self, parts: np.ndarray, rng: np.random.Generator, is_varied: bool = False) -> Batch:
+    def batch(self, parts: np.ndarray, rng: np.random.Generator, variation: str = "none") -> Batch:
         chosen = [
             (self._domains[x], self._domains[x].examples[i]) for x, *own in parts for i in own
         ]
-        if is_varied:
-            chosen = [(x, varied(x, example, rng)) for x, example in chosen]
+        chosen = [(x, VARIATIONS[variation](self._stock, x, example, rng)) for x, example in chosen]
         texts, sizes = zip(*(self._encoder.ids(x.words) for _, x in chosen), strict=True)
         tokens = self._encoder.shape.pack(texts, len(texts))
         tags = np.full((3, *tokens.tokens.T.shape), NO_LABEL, np.int32)

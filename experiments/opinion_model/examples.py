@@ -9,12 +9,11 @@ from typing import NamedTuple
 from experiments.opinion_model import corpora
 from sentiment.data.labels import NEGATIVE, NEUTRAL, POSITIVE
 from sentiment.summary.opinion_model import GENERAL
-from sentiment.summary.sentences import Words, tokens_of
+from sentiment.summary.sentences import LONGEST, Words, tokens_of
 
 WRITTEN, LABELLED = (Path(__file__).with_name(x) for x in ("written", "labelled"))
 _SIGNS = {"-": NEGATIVE, "0": NEUTRAL, "+": POSITIVE}
 _MARK = re.compile(r"\[([^\[\]]*)\]")
-_LONGEST = 80  # tokens
 
 
 class Topic(NamedTuple):
@@ -67,9 +66,7 @@ def _domain(path: Path, texts: Sequence[str] = ()) -> Domain:
             topics[key.strip()] = Topic(_listed(f"{key},{names}"), _listed(broader))
         else:
             examples.append(parse(_marked_up(line, texts) if texts else line))
-    return Domain(
-        path.stem, products, topics, [x for x in examples if 0 < len(x.words) <= _LONGEST]
-    )
+    return Domain(path.stem, products, topics, [x for x in examples if 0 < len(x.words) <= LONGEST])
 
 
 def _listed(names: str) -> tuple[str, ...]:

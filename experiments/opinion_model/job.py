@@ -3,7 +3,9 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
+import jax
 import numpy as np
 
 from experiments.opinion_model import examples, hu_liu_scores, table_scores
@@ -33,7 +35,7 @@ def fit(
 ) -> Weights:
     sentences = sum(len(x.examples) for x in data)
     log.info("Fitting on %s sentences of %d domains.", f"{sentences:,}", len(data))
-    batcher, params = Batcher(data, encoder), None
+    batcher, params = Batcher(data, encoder), dict[str, Any]()
     content = hashlib.sha256(ascii((encoder.fingerprint, data)).encode())
     for recipe in rounds:
         # A folder for each round and state of the data, so that only the same fit is resumed.
@@ -42,8 +44,10 @@ def fit(
         with folder.locked():
             checkpoints = loop.Checkpoints(folder.last_step(), folder.save_step, CHECKPOINT_SECONDS)
             state, _ = loop.run(OpinionLearner(batcher, encoder, recipe, params), checkpoints)
-        params = state.descent.params
-    return Weights(state.descent.params, encoder.fingerprint)
+        # A later round counts half, which keeps what it gains and little of what it forgets.
+        end = jax.device_get(state.descent.params)
+        params = jax.tree.map(lambda x, y: (x + y) / 2, params, end) if params else end
+    return Weights(params, encoder.fingerprint)
 
 
 def scores(model: OpinionModel, hu_liu: str, tables: Sequence[str]) -> Iterator[str]:

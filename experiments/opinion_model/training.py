@@ -29,13 +29,16 @@ class Recipe(NamedTuple):
     rate: float = 1e-3
     rank: int = 64
     seed: int = 0
-    is_varied: bool = False
+    variation: str = "none"
 
 
 def rounds(epochs: int) -> list[Recipe]:
-    """The last third of the epochs starts the optimiser again, and varies the sentences."""
-    later = Recipe(epochs // 3, rate=7e-4, seed=1, is_varied=True)
-    return [Recipe(epochs - later.epochs), *[later] * bool(later.epochs)]
+    """In the proportion 4 to 2 to 1. Each starts the optimiser again."""
+    later = [
+        Recipe(2 * epochs // 7, rate=7e-4, seed=1, variation="hurried"),
+        Recipe(epochs // 7, rate=4e-4, seed=2, variation="rearranged"),
+    ]
+    return [Recipe(epochs - sum(x.epochs for x in later)), *(x for x in later if x.epochs)]
 
 
 class State(NamedTuple):
@@ -154,7 +157,7 @@ class OpinionLearner:
 
     def step(self, state: State) -> State:
         rng = np.random.default_rng((self.recipe.seed, state.step))
-        batch = self.batcher.batch(self._plan[state.step], rng, self.recipe.is_varied)
+        batch = self.batcher.batch(self._plan[state.step], rng, self.recipe.variation)
         # Waiting keeps steps from queueing up, which would delay the answer to a signal.
         descent = jax.block_until_ready(state.descent)
         return State(

@@ -48,10 +48,14 @@ def svm_scores(
 
     if not (tfidf and -1 in wanted and 1 in wanted):
         return fitted(1.0).decision_function(test)
-    best = max(
-        map(fitted, _COSTS), key=lambda x: goal.measure(wanted, x.decision_function(dev))["auc"]
-    )
-    return best.decision_function(test)
+    ends = np.abs(wanted) == 1
+
+    def dev_auc(model: LinearSVC) -> float:
+        return metrics.two_class_metrics(wanted[ends] > 0, model.decision_function(dev[ends]))[
+            "auc"
+        ]
+
+    return max(map(fitted, _COSTS), key=dev_auc).decision_function(test)
 
 
 def logistic_labels(splits: Splits, aspects: Sequence[str]) -> Int[np.ndarray, "test aspects"]:

@@ -12,7 +12,6 @@ from sentiment.data.reading import Dataset, read_reviews
 from sentiment.data.splits import Splits, fingerprint, hold_out_dev
 from sentiment.errors import SentimentError
 from sentiment.models import families, targets
-from sentiment.runs import loop
 from sentiment.settings import KernelSettings, Settings
 
 _MEASURES = ("accuracy", "eer_accuracy", "auc")
@@ -80,10 +79,10 @@ def _scores(
     splits: Splits,
 ) -> dict[str, np.ndarray]:
     def compute() -> dict[str, np.ndarray]:
-        model = loop.fit(families.prepare_scorer(settings, goal, splits))
+        model = families.prepare_scorer(settings, goal, splits).fitted()
         all_ratings = not isinstance(settings, KernelSettings) or settings.train.ratings == "all"
         return {
-            "ours": model.review_scores(splits.test),
+            "ours": model.log_odds(splits.test),
             "theirs": baselines.svm_scores(splits, goal, tfidf=True, all_ratings=all_ratings),
         }
 

@@ -17,7 +17,6 @@ from sentiment.models.kernel import training
 from sentiment.models.kernel.similarity import Similarity
 from sentiment.models.saved import Arrays
 from sentiment.models.targets import Target
-from sentiment.runs import loop
 from sentiment.settings import Dual, Kernel, KernelSettings, Words
 
 PAPER = KernelSettings()
@@ -50,7 +49,7 @@ class _SharedOrders:
 
     def kernel_for(self, settings: KernelSettings) -> KernelFunction | None:
         weights = np.array(settings.kernel.weights)
-        is_plain = settings.words == Words() and settings.train.learner == "perceptron"
+        is_plain = settings.words == Words()
         has_extras = settings.description or settings.subjectivity.share
         if settings.kernel != Kernel(weights=settings.kernel.weights) or has_extras or not is_plain:
             return None
@@ -90,9 +89,7 @@ class Runner:
     def _train(self, settings: KernelSettings, kernel: KernelFunction | None) -> Arrays:
         train, _, test = self.splits
         order = np.random.default_rng(settings.seed).permutation(len(train))
-        # No dev split, since raw scores need no calibration.
-        splits = Splits([train[i] for i in order], [], test)
-        model = loop.fit(training.prepare(settings, self.goal, splits, kernel))
+        model = training.prepare(settings, self.goal, [train[i] for i in order], kernel).fitted()
         return {"scores": model.review_scores(test)}
 
     def svm(self, tfidf: bool) -> Scores:

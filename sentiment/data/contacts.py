@@ -18,6 +18,7 @@ _EMAIL = re.compile(
 _MAY_HOLD_EMAIL = ("@", "%40", "＠", "&#", "&commat;", "at]", "at)", *_PROVIDERS)
 
 _GAP = r"[ .\u00a0\u2010-\u2015/()-]"
+_NOT_DIGITS = bytes(range(256)).translate(None, b"0123456789")
 _SEVEN_DIGITS = re.compile(rf"[0-9](?:{_GAP}{{0,3}}[0-9]){{6}}")
 _NUMBER = re.compile(rf"(?<![\w$£€=])[+(]{{0,2}}\d(?:{_GAP}{{0,3}}\d){{6,30}}(?=x\d|[^\w%]|$)")
 _AMERICAN = re.compile(
@@ -46,9 +47,14 @@ _REGIONS = ("US", "GB", "IN", "AU", "NZ", "IE", "DE", "FR")
 
 
 def masked(text: str) -> str:
-    if any(x in text for x in _MAY_HOLD_EMAIL):
+    if not text:
+        return text
+    if any(map(text.__contains__, _MAY_HOLD_EMAIL)):
         text = _EMAIL.sub(_mask, text)
-    return _NUMBER.sub(_without_telephones, text) if _SEVEN_DIGITS.search(text) else text
+    # Counting the digits is far quicker than the search, and most texts have too few.
+    digits = text.encode(errors="replace").translate(None, _NOT_DIGITS)
+    may_hold_one = len(digits) >= 7 and _SEVEN_DIGITS.search(text)
+    return _NUMBER.sub(_without_telephones, text) if may_hold_one else text
 
 
 def _mask(match: re.Match[str]) -> str:

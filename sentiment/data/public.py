@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sentiment.data.source import Source, open_source
 from sentiment.errors import SentimentError
+from sentiment.runtime.output import cache_folder
 from sentiment.runtime.progress import log
 
 SAMPLE = Path(__file__).with_name("sample.jsonl")
@@ -69,7 +70,7 @@ def fetch(name: str, corpus: Corpus) -> Path:
     """The folder that holds a corpus, which is downloaded if it is missing or altered."""
     import pooch  # slow to import, and most runs download nothing
 
-    folder = Path(os.environ.get("SENTIMENT_CACHE") or pooch.os_cache("review-sentiment")) / name
+    folder = cache_folder() / name
     address = f"{os.environ.get('SENTIMENT_DATA_MIRROR', _HOST).rstrip('/')}/{corpus.folder}"
     for file, checksum in corpus.files.items():
         try:

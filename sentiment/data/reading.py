@@ -109,7 +109,7 @@ def read_reviews(
         if not reason and not keep_repeats:
             words = " ".join(text.words(parsed.review.whole)) or parsed.review.whole
             # With the labels, or the order of the rows would decide which of them is kept.
-            key = words, parsed.review.labels if target else ()
+            key = hash((words, ascii(parsed.review.labels) if target else ""))
             reason = "repeated" if key in seen else None
             seen.add(key)
         if reason:
@@ -120,6 +120,8 @@ def read_reviews(
         reviews.append(parsed.review)
         progress.reach(row)
 
+    if "label" in choice.roles:
+        reviews = _without_blank_dashes(reviews, account if target else None)
     if not data.scale:
         _check_scale(bare_ratings, name)
     if target == "aspects" and {"1", "5"} < aspect_values - {""} <= set("12345"):
@@ -179,6 +181,18 @@ def _rows(
             limits.check(size, limits.REVIEW_CHARACTERS, where, "characters")
         by_role, by_aspect = ({x: cells[i] for x, i in own.items()} for own in choice)
         yield review.unlabelled(row, by_role, names, place_of(cells)), by_role, by_aspect
+
+
+def _without_blank_dashes(reviews: list[Review], account: Account | None) -> list[Review]:
+    """A dash is a label beside "+", or beside a single other one. Else it stands for none."""
+    labels = {x.label for x in reviews} - {None}
+    if "-" not in labels or "+" in labels or len(labels) == 2:
+        return reviews
+    if account is None:
+        return [x._replace(label=None) if x.label == "-" else x for x in reviews]
+    for row in (x.row for x in reviews if x.label == "-"):
+        account.leave_out(row, "without a label")
+    return [x for x in reviews if x.label != "-"]
 
 
 def _rating_target(file: _File) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
@@ -48,6 +49,7 @@ class Review(NamedTuple):
     author: int = 0
     groups: tuple[str, ...] = ()  # its values in the columns that a summary is split by
     place: str = ""  # as a spreadsheet shows it, such as "row 7"
+    weight: float = 1.0  # in training a kernel model
 
     @property
     def passages(self) -> list[Passage]:
@@ -63,7 +65,9 @@ class Review(NamedTuple):
 
     @property
     def cleaned(self) -> Cleaned:
-        return Cleaned(text.title(self.summary), self.body, text.clean(self.description))
+        return Cleaned(
+            text.title(self.summary), self.body, self.description and text.clean(self.description)
+        )
 
     @property
     def whole(self) -> str:
@@ -114,6 +118,7 @@ def parse(
         values.plain(cells[role]) if role in cells else ""
         for role in ("stars", "label", "split", "helpful_yes", "helpful_total", "helpful_no")
     )
+    label = "-" if values.is_minus(cells.get("label", "")) else label
     rating = values.rating(rating_cell) if rating_cell else None
     stars = values.stars(rating, scale) if rating else None
     votes = _votes(*vote_cells) if any(vote_cells) else (None, None)
@@ -132,9 +137,9 @@ def parse(
         label=values.label(label) if label else None,
         helpful_yes=helpful_yes,
         helpful_total=helpful_total,
-        aspects=aspects,
+        aspects=aspects or texts.aspects,
         product=_given(cells.get("product")),
-        category=cells.get("category", "").strip(),
+        category=sys.intern(cells.get("category", "").strip()),
         date=cells.get("date", "").strip(),
         split=split or "",
         fold=values.label(values.plain(cells["fold"])) if "fold" in cells else "",

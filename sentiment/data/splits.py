@@ -1,8 +1,9 @@
 """Divides reviews into training, dev and test splits, and never parts a text from its repeats."""
 
 import hashlib
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from sentiment.runtime.progress import log
 from sentiment.settings import Data
 
 ClassOf = Callable[[Review], Hashable]
+ByRow = Sequence[int]
+_FOLDS = 5
 
 
 class Splits(NamedTuple):
@@ -34,10 +37,12 @@ def divide(dataset: Dataset, class_of: ClassOf, settings: Data, seed: int) -> Sp
             'The split column marks no row as "train". Mark some, or ignore the column with '
             '--columns="split=".'
         )
+    drawn = [x for x in ("test", "dev") if not parts[x] and settings.split == "random"]
+    bodies, order, *lots = _marks(dataset.reviews, class_of, seed, drawn)
     for name, fraction in (("test", settings.test_fraction), ("dev", settings.dev_fraction)):
         if not parts[name]:
-            salt = f"{seed} {name}" if settings.split == "random" else None
-            parts["train"], parts[name] = _hold_out(parts["train"], fraction, class_of, salt)
+            groups, own = _groups(parts["train"], bodies), lots.pop(0) if drawn else None
+            parts["train"], parts[name] = _hold_out(parts["train"], groups, fraction, class_of, own)
             if dataset.has_split:
                 log.info("The data has no %s split, so one is held out of its training rows.", name)
         if not parts[name]:
@@ -46,20 +51,37 @@ def divide(dataset: Dataset, class_of: ClassOf, settings: Data, seed: int) -> Sp
                 "split. Use at least three different reviews of each class."
             )
     log.info("Splits: %s.", ", ".join(f"{len(x):,} {name}" for name, x in parts.items()))
-    return Splits(*(_shuffled(part, class_of, seed) for part in parts.values()))
+    return Splits(*(_shuffled(part, order) for part in parts.values()))
 
 
 def hold_out_dev(
     reviews: Sequence[Review], class_of: ClassOf, settings: Data, seed: int
 ) -> list[list[Review]]:
     """Training and dev rows, for a test split that is chosen elsewhere."""
-    parts = _hold_out(reviews, settings.dev_fraction, class_of, f"{seed} dev")
-    return [_shuffled(part, class_of, seed) for part in parts]
+    bodies, order, lots = _marks(reviews, class_of, seed, ["dev"])
+    parts = _hold_out(reviews, _groups(reviews, bodies), settings.dev_fraction, class_of, lots)
+    return [_shuffled(part, order) for part in parts]
 
 
-def _shuffled(reviews: Sequence[Review], class_of: ClassOf, seed: int) -> list[Review]:
+def folds(
+    shuffled: Sequence[Review], class_of: ClassOf, wanted: int
+) -> Iterator[tuple[list[Review], list[Review]]]:
+    """The rest, and a fifth of each class, in turn until `wanted` reviews have been held out."""
+    if wanted <= 0:
+        return
+    groups = _groups(shuffled, _marks(shuffled, class_of, 0, [])[0])
+    groups.sort(key=lambda group: ascii(class_of(group[0])))
+    for fold in range(_FOLDS):
+        rows = {x.row for group in groups[fold::_FOLDS] for x in group}
+        rest, held = ([x for x in shuffled if (x.row in rows) == y] for y in (False, True))
+        if wanted > 0 and set(map(class_of, held)) <= set(map(class_of, rest)):
+            wanted -= len(held)
+            yield rest, held
+
+
+def _shuffled(reviews: Sequence[Review], lots: ByRow) -> list[Review]:
     """By content, so that sorting the file changes no model."""
-    return sorted(reviews, key=lambda review: _lot(f"{seed}", review, class_of))
+    return sorted(reviews, key=lambda review: lots[review.row])
 
 
 def fingerprint(splits: Splits) -> str:
@@ -69,36 +91,54 @@ def fingerprint(splits: Splits) -> str:
         digest.update(b"split")
         for x in part:
             labels = (x.stars, x.label, x.helpful_share, sorted(x.aspects.items()))
-            digest.update(ascii((x.whole, text.clean(x.description), labels)).encode())
+            cleaned = x.cleaned
+            digest.update(ascii((cleaned.whole, cleaned.description, labels)).encode())
     return digest.hexdigest()
 
 
-def _lot(salt: str, review: Review, class_of: ClassOf) -> bytes:
-    """A seeded random number that depends on the review's words and labels, and not on its row."""
-    content = (salt, " ".join(text.words(review.whole)), class_of(review))
-    return hashlib.sha256(ascii((content, sorted(review.aspects.items()))).encode()).digest()
+def _marks(
+    reviews: Sequence[Review], class_of: ClassOf, seed: int, splits: Sequence[str]
+) -> list[ByRow]:
+    """A digest of each body, and then seeded random numbers: for the order, and for each split.
+
+    They depend on a review's words and labels, and not on its row.
+    """
+    salts = [f"(({x!a}, ".encode() for x in (f"{seed}", *(f"{seed} {x}" for x in splits))]
+    size = max(x.row for x in reviews) + 1
+    bodies, *lots = marks = [array("Q", bytes(8 * size)) for _ in range(len(salts) + 1)]
+    for review in reviews:
+        title, body, _ = review.cleaned
+        words = " ".join(text.words(body))
+        whole = " ".join([*text.words(title), words]).strip() if title and body else words
+        bodies[review.row] = hash(words) % 2**64
+        content = f"{whole!a}, {class_of(review)!a}), {sorted(review.aspects.items())!a})".encode()
+        for salt, own in zip(salts, lots, strict=True):
+            own[review.row] = int.from_bytes(hashlib.sha256(salt + content).digest()[:8])
+    return list(marks)
 
 
 def _hold_out(
-    reviews: Sequence[Review], fraction: float, class_of: ClassOf, salt: str | None
+    reviews: Sequence[Review],
+    tied: Sequence[list[Review]],
+    fraction: float,
+    class_of: ClassOf,
+    lots: ByRow | None,
 ) -> tuple[list[Review], list[Review]]:
-    """A random share of each class and category, or with no `salt` the last of each category."""
+    """A random share of each class and category, or with no `lots` the last of each category."""
     strata: dict[Hashable, list[list[Review]]] = defaultdict(list)
-    for group in _groups(reviews):
-        if salt is None:
+    for group in tied:
+        if lots is None:
             strata[group[0].category.casefold()].append(group)
         else:
-            group.sort(key=lambda review: _lot(salt, review, class_of))
+            group.sort(key=lambda review: lots[review.row])
             strata[class_of(group[0])].append(group)
 
     held: set[int] = set()
     for groups in strata.values():
-        if salt is None:
+        if lots is None:
             groups.reverse()
         else:
-            groups = _spread_over_categories(
-                sorted(groups, key=lambda g: _lot(salt, g[0], class_of))
-            )
+            groups = _spread_over_categories(sorted(groups, key=lambda x: lots[x[0].row]))
         wanted = max(1, round(fraction * sum(map(len, groups))))
         # One group always stays, so that no class is lost to training.
         for group in groups[:-1]:
@@ -120,7 +160,7 @@ def _spread_over_categories(groups: Sequence[list[Review]]) -> list[list[Review]
     return [groups[i] for i in np.argsort(places, kind="stable").tolist()]
 
 
-def _groups(reviews: Sequence[Review]) -> list[list[Review]]:
+def _groups(reviews: Sequence[Review], bodies: ByRow) -> list[list[Review]]:
     """Reviews that share a body, and sentences that share a review, in the order of the file."""
     leader = list(range(len(reviews)))
 
@@ -130,12 +170,11 @@ def _groups(reviews: Sequence[Review]) -> list[list[Review]]:
             i = leader[i]
         return i
 
-    first: dict[tuple[str, str], int] = {}
+    first: dict[int | str, int] = {}
     for i, review in enumerate(reviews):
-        body = " ".join(text.words(review.body))
-        for tie in (("body", body), ("review", review.review_number)):
-            if tie != ("review", ""):
-                leader[find(i)] = find(first.setdefault(tie, i))
+        for tie in (bodies[review.row], review.review_number):
+            if tie != "" and (earlier := first.setdefault(tie, i)) != i:
+                leader[find(i)] = find(earlier)
     groups = defaultdict(list)
     for i, review in enumerate(reviews):
         groups[find(i)].append(review)

@@ -40,8 +40,9 @@ _APOSTROPHE = re.compile("[’‘ʼ´`′＇]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufeff]")
 # The last four are emoji or marks that would otherwise fold into letters.
 _NOT_WRITING = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff\ufe0f™℠ℹⓂ]")
+_PLAIN = bytes(range(32, 127)).replace(b"`", b"\n")  # these need no change
 _INCH = re.compile(r"(?<=\d)[\"”″]|(?<=\d)''?(?!\w)")
-_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+_LOOSE_APOSTROPHE = re.compile(r"'(?:(?![^ '])|(?<![^ ']'))")
 
 _Rewrites = tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...]
 _MARKUP: _Rewrites = (
@@ -94,7 +95,7 @@ def clean(text: str) -> str:
     """The text without markup, with one kind of apostrophe and of line break."""
     for pattern, rewrite in _markup_in(text):
         text = pattern.sub(rewrite, text)
-    if not (text.isascii() and text.isprintable()) or "`" in text:
+    if not text.isascii() or text.encode().translate(None, _PLAIN):
         text = "\n".join(_plain_characters(text).splitlines())
     return text.strip()
 
@@ -131,9 +132,15 @@ def after_rating(cleaned: str) -> int:
     return match.end() if match else 0
 
 
+def _without_rating(cleaned: str) -> str:
+    return cleaned[after_rating(cleaned) :].strip()
+
+
 def title(summary: str) -> str:
     """A cleaned title, without the rating that would give the label away."""
-    rest = _RESTATED_RATING.sub("", clean(summary), count=1).strip()
+    if not summary:
+        return ""
+    rest = _without_rating(clean(summary))
     core = values.plain(re.sub(r"[^\w.,/ -]", " ", rest)) if len(rest) < 60 else ""
     rating = values.rating(core)
     # A bare number, or one such as 9/11, may be what the review is about.
@@ -147,12 +154,22 @@ def body(text: str) -> str:
     # "Read more" may also be the reviewer's own words, which then continue a sentence.
     if before.rstrip(" ").endswith((".", "!", "?", "\n")):
         text = before.rstrip()
-    return _RESTATED_RATING.sub("", text, count=1).strip() or text
+    return _without_rating(text) or text
+
+
+class _Spaces(dict[int, int]):
+    def __missing__(self, code: int) -> int:
+        self[code] = code if chr(code).isalnum() or chr(code) == "'" else ord(" ")
+        return self[code]
+
+
+_SPACES = _Spaces()
 
 
 def words(passage: str) -> list[str]:
     """Lower-case runs of letters and digits. Apostrophes stay inside words."""
-    return _WORD.findall(passage.lower())
+    # Several times as fast as a regular expression that finds each word.
+    return _LOOSE_APOSTROPHE.sub(" ", passage.lower().translate(_SPACES)).split()
 
 
 def sentence_spans(passage: str) -> Iterator[tuple[int, int]]:
@@ -170,4 +187,4 @@ def _as_letters(marks: re.Match[str]) -> str:
 def sentences(passage: str) -> list[str]:
     """The sentences that hold a word."""
     found = (passage[start:end].strip() for start, end in sentence_spans(passage))
-    return list(filter(_WORD.search, found))
+    return list(filter(words, found))

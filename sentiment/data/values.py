@@ -3,6 +3,7 @@
 Each function takes a cell that is not blank, and gives None for one that it cannot read.
 """
 
+import functools
 import re
 import unicodedata
 from typing import NamedTuple
@@ -53,6 +54,8 @@ _NOTHING = re.compile(
     r"|at all|yet|available|for this review|so far|much|(?:that )?i can think of"
     r"|to (?:say|add|note|report|mention|dislike|complain about)))*"
 )
+# A column repeats a few values, which then also share their memory.
+_remembered = functools.lru_cache(1024)
 
 
 class Rating(NamedTuple):
@@ -67,6 +70,7 @@ class Scale(NamedTuple):
     high: float
 
 
+@_remembered
 def plain(cell: str) -> str:
     """One spelling for a cell that is not review text; empty if it stands for "no value"."""
     folded = " ".join(unicodedata.normalize("NFKC", cell).lower().replace("−", "-").split())
@@ -75,6 +79,7 @@ def plain(cell: str) -> str:
     return "" if folded in _BLANKS else folded
 
 
+@_remembered
 def rating(cell: str) -> Rating | None:
     symbols = re.sub("[ \ufe0f]", "", cell)
     if re.fullmatch(r"[★⭐*]{1,10}☆{0,9}", symbols):
@@ -125,10 +130,15 @@ def polarity(cell: str) -> str | None:
     return _POLARITIES.get(cell)
 
 
+@_remembered
 def label(cell: str) -> str:
     """1, +1 and 1.0 are one label."""
     match = re.fullmatch(r"\+?(-?\d+)(?:[.,]0*)?", cell)
     return match[1] if match else cell
+
+
+def is_minus(cell: str) -> bool:
+    return cell.strip(" '") in ("-", "−", "–")
 
 
 def is_hidden(status: str, column: str) -> bool:

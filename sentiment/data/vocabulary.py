@@ -1,11 +1,11 @@
 """Words to token ids. 0 is padding and 1 is any word that the vocabulary lacks."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Bool, Int
 
 from sentiment.data import text
 from sentiment.errors import SentimentError
@@ -22,14 +22,9 @@ class Vocabulary:
     @classmethod
     def count(cls, texts: Iterable[Sequence[str]], min_count: int) -> "Vocabulary":
         """The words seen at least `min_count` times, commonest first."""
-        counts = Counter(chain.from_iterable(texts))
-        words = sorted((-count, word) for word, count in counts.items() if count >= min_count)
-        if not words:
-            raise SentimentError(
-                f"No word occurs {min_count} times in the training reviews. "
-                "Use more reviews, or lower --config.text.min_count."
-            )
-        return cls([word for _, word in words])
+        tally = Tally()
+        tally.ids(list(chain.from_iterable(texts)))
+        return tally.vocabulary(min_count)[0]
 
     @property
     def size(self) -> int:
@@ -38,6 +33,9 @@ class Vocabulary:
 
     def ids(self, words: Sequence[str]) -> Int[np.ndarray, " time"]:
         return np.fromiter(map(self._ids.get, words, repeat(UNKNOWN)), np.int32, len(words))
+
+    def are_words(self, ids: Int[np.ndarray, " n"]) -> Bool[np.ndarray, " n"]:
+        return ids != UNKNOWN
 
     def text_ids(self, cleaned: str) -> Int[np.ndarray, " time"]:
         """At least one id: a network given no words would return what it read before them."""
@@ -50,3 +48,30 @@ class Vocabulary:
         for row, ids in zip(padded, kept, strict=True):
             row[: len(ids)] = ids
         return padded
+
+
+class Tally:
+    """Numbers and counts words as they come, before it is known which are common enough."""
+
+    def __init__(self) -> None:
+        self._ids: dict[str, int] = defaultdict(count().__next__)
+        self._counts = np.zeros(0, np.int64)
+
+    def ids(self, words: Sequence[str]) -> Int[np.ndarray, " time"]:
+        ids = np.fromiter(map(self._ids.__getitem__, words), np.int32, len(words))
+        counts = np.bincount(ids, minlength=len(self._ids))
+        counts[: len(self._counts)] += self._counts
+        self._counts = counts
+        return ids
+
+    def vocabulary(self, min_count: int) -> tuple[Vocabulary, Int[np.ndarray, " seen"]]:
+        """The vocabulary, and its id for each of the tally's."""
+        counted = zip(self._counts.tolist(), self._ids, strict=True)
+        words = sorted((-times, word) for times, word in counted if times >= min_count)
+        if not words:
+            raise SentimentError(
+                f"No word occurs {min_count} times in the training reviews. "
+                "Use more reviews, or lower --config.text.min_count."
+            )
+        vocabulary = Vocabulary([word for _, word in words])
+        return vocabulary, vocabulary.ids(list(self._ids))

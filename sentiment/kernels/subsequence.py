@@ -1,6 +1,6 @@
 """The gappy word-subsequence kernel: checks its arguments, then picks an implementation."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ import jax.custom_batching
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
+from jax.custom_derivatives import SymbolicZero
 from jax.sharding import Mesh, PartitionSpec
 from jax.typing import ArrayLike
 from jaxtyping import Array, Float
@@ -17,6 +18,10 @@ from sentiment.errors import SentimentError
 from sentiment.kernels import dense, sparse
 from sentiment.kernels.inputs import Parameters, Texts, without_gaps
 from sentiment.runtime import hosts
+
+# Small calls are padded to one of these, since compiling would take far longer than they do.
+_SMALL_SHAPES = ((32, 64), (128, 256))
+_DENSE_SHARE = 0.3  # of the cells; where more match, the dense form is the faster on CPU too
 
 
 def gram(
@@ -50,8 +55,38 @@ def gram(
     if rows.size == 0 or columns.size == 0:
         _checked_decay(decay)
         return jnp.zeros((len(rows), len(columns)), jnp.float32)
-    values = outputs(Texts(rows), Texts(columns), decay, one_output, bool(normalize))
-    return jnp.asarray(values[..., 0])
+    if _is_traced(rows, columns, decay, one_output):
+        return jnp.asarray(
+            outputs(Texts(rows), Texts(columns), decay, one_output, bool(normalize))
+        )[..., 0]
+    parameters = Parameters(*_checked_decay(decay), one_output)
+    values = _directly(np.asarray(rows), np.asarray(columns), parameters, bool(normalize))
+    return jax.device_put(values[: len(rows), : len(columns), 0])
+
+
+def _directly(a: np.ndarray, b: np.ndarray, parameters: Parameters, normalize: bool) -> np.ndarray:
+    """With the texts in hand, the shape and the form can be chosen to suit them."""
+    for shape in _SMALL_SHAPES:
+        if np.all(np.maximum(a.shape, b.shape) <= shape):
+            sides = (
+                Texts(np.pad(x, [(0, i - j) for i, j in zip(shape, x.shape, strict=True)]))
+                for x in (a, b)
+            )
+            return np.asarray(_on_one_device(*sides, parameters, normalize))
+    is_dense = _suits_the_dense_form(a, b) and _cannot_overflow(a, b, parameters)
+    return _on_all_devices(Texts(a), Texts(b), parameters, normalize, is_dense)
+
+
+def _suits_the_dense_form(a: np.ndarray, b: np.ndarray) -> bool:
+    """Whether so many cells match that visiting all is cheaper than finding those."""
+    counts = [np.bincount(x[x != 0] % 65521, minlength=65521).astype(float) for x in (a, b)]
+    is_enough = len(b) >= dense.CPU.columns
+    return is_enough and counts[0] @ counts[1] > _DENSE_SHARE * counts[0].sum() * counts[1].sum()
+
+
+def _cannot_overflow(a: np.ndarray, b: np.ndarray, parameters: Parameters) -> bool:
+    """The dense form normalises in float32, and the sparse form in float64."""
+    return bool(2 * parameters.weights.shape[1] * np.log10(max(a.shape[1], b.shape[1])) < 30)
 
 
 def outputs(
@@ -65,30 +100,80 @@ def outputs(
     return _on_all_devices(a, b, parameters, normalize)
 
 
-@partial(jax.jit, static_argnums=3)
-def _on_one_device(a: Texts, b: Texts, parameters: Parameters, normalize: bool) -> Array:
-    return _by_platform(without_gaps(a), without_gaps(b), parameters, normalize)
+@partial(jax.jit, static_argnums=(3, 4))
+def _on_one_device(
+    a: Texts, b: Texts, parameters: Parameters, normalize: bool, is_dense: bool = False
+) -> Array:
+    return _values(without_gaps(a), without_gaps(b), parameters, normalize, is_dense)
 
 
-@partial(jax.custom_jvp, nondiff_argnums=(3,))
-def _by_platform(a: Texts, b: Texts, parameters: Parameters, normalize: bool) -> Array:
+def _by_platform(form: Callable[..., Any], *arguments: Any, is_dense: bool = False) -> Any:
+    """`form(gram, *arguments)`, with the implementation of `gram` that suits the platform."""
+    on_cpu = partial(dense.gram, layout=dense.CPU) if is_dense else sparse.gram
     return lax.platform_dependent(
-        a,
-        b,
-        parameters,
+        *arguments,
         # In lockstep, finished pairs would run the sparse form's loops on garbage, without end.
-        cpu=jax.custom_batching.sequential_vmap(lambda a, b, p: sparse.gram(a, b, p, normalize)),
-        default=partial(dense.gram, normalize=normalize),
+        cpu=jax.custom_batching.sequential_vmap(lambda *x: form(on_cpu, *x)),
+        default=partial(form, partial(dense.gram, layout=dense.ACCELERATOR)),
     )
 
 
-@_by_platform.defjvp
-def _dense_derivative(normalize: bool, primals: tuple, tangents: tuple) -> tuple[Array, Array]:
-    """The sparse form's loops have no reverse-mode derivative, so gradients use the dense form."""
-    return jax.jvp(partial(dense.gram, normalize=normalize), primals, tangents)
+@partial(jax.custom_jvp, nondiff_argnums=(3, 4))
+def _values(a: Texts, b: Texts, parameters: Parameters, normalize: bool, is_dense: bool) -> Array:
+    return _by_platform(lambda gram, *x: gram(*x, normalize), a, b, parameters, is_dense=is_dense)
 
 
-def _on_all_devices(a: Texts, b: Texts, parameters: Parameters, normalize: bool) -> np.ndarray:
+@partial(jax.custom_jvp, nondiff_argnums=(4,))
+def _with_slope(a: Texts, b: Texts, at: Parameters, towards: Parameters, normalize: bool) -> Any:
+    return _by_platform(partial(_forward, normalize), a, b, at, towards)
+
+
+def _forward(normalize: bool, gram: Callable, a: Texts, b: Texts, at: Any, towards: Any) -> Any:
+    return jax.jvp(lambda x: gram(a, b, x, normalize), (at,), (towards,))
+
+
+@partial(_values.defjvp, symbolic_zeros=True)
+def _derivative(normalize: bool, is_dense: bool, primals: Any, tangents: Any) -> Any:
+    """Loops of unknown length have no reverse mode, and for a few numbers forward is faster."""
+    (a, b, parameters), moves = (
+        primals,
+        jax.tree.map(lambda x: not isinstance(x, SymbolicZero), tangents),
+    )
+    if moves[0].weights or moves[1].weights or moves[2].decay_residual:
+        filled = jax.tree.map(lambda x, y: x if y else np.zeros(x.shape, x.dtype), tangents, moves)
+        return jax.jvp(partial(_reversible, normalize=normalize), primals, filled)
+
+    still, parts = jax.tree.map(jnp.zeros_like, parameters), []
+    if moves[2].decay:
+        values, slope = _with_slope(
+            a, b, parameters, still._replace(decay=still.decay + 1), normalize
+        )
+        parts.append(slope * tangents[2].decay)
+    if moves[2].weights:
+        # An output depends on its own row of weights alone, so one pass serves an order of all.
+        def by_order(one_hot: Array) -> Any:
+            return _with_slope(
+                a, b, parameters, still._replace(weights=still.weights + one_hot), normalize
+            )
+
+        each, slopes = lax.map(by_order, jnp.eye(still.weights.shape[1], dtype=still.weights.dtype))
+        values = each[0]
+        parts.append(jnp.sum(jnp.moveaxis(slopes, 0, -1) * tangents[2].weights, axis=-1))
+    return values, sum(parts)
+
+
+@_with_slope.defjvp
+def _higher_derivative(normalize: bool, primals: Any, tangents: Any) -> Any:
+    return jax.jvp(partial(_forward, normalize, _reversible), primals, tangents)
+
+
+def _reversible(a: Texts, b: Texts, parameters: Parameters, normalize: bool) -> Array:
+    return dense.gram(a, b, parameters, normalize, dense.CPU._replace(skips_padding=False))
+
+
+def _on_all_devices(
+    a: Texts, b: Texts, parameters: Parameters, normalize: bool, is_dense: bool = False
+) -> np.ndarray:
     """Deal the texts of the longer side to the devices in order of length, for an even load."""
     mesh = hosts.mesh()
     axis = int(len(b.tokens) > len(a.tokens))
@@ -102,7 +187,7 @@ def _on_all_devices(a: Texts, b: Texts, parameters: Parameters, normalize: bool)
     sides = (a, dealt) if axis else (dealt, b)
     if hosts.count() > 1:
         sides = tuple(hosts.placed(x, mesh, y) for x, y in zip(sides, _specs(axis), strict=True))
-    values = _sharded(*sides, parameters, normalize, mesh, axis)
+    values = _sharded(*sides, parameters, normalize, is_dense, mesh, axis)
     return hosts.gathered(values).take(np.argsort(order)[:count], axis)
 
 
@@ -111,12 +196,18 @@ def _specs(axis: int) -> tuple[PartitionSpec, PartitionSpec]:
     return (whole, split) if axis else (split, whole)
 
 
-@partial(jax.jit, static_argnums=(3, 4, 5))
+@partial(jax.jit, static_argnums=(3, 4, 5, 6))
 def _sharded(
-    a: Texts, b: Texts, parameters: Parameters, normalize: bool, mesh: Mesh, axis: int
+    a: Texts,
+    b: Texts,
+    parameters: Parameters,
+    normalize: bool,
+    is_dense: bool,
+    mesh: Mesh,
+    axis: int,
 ) -> Array:
     return jax.shard_map(
-        lambda a, b, parameters: _on_one_device(a, b, parameters, normalize),
+        lambda a, b, parameters: _on_one_device(a, b, parameters, normalize, is_dense),
         mesh=mesh,
         in_specs=(*_specs(axis), PartitionSpec()),
         out_specs=PartitionSpec(*[None] * axis, hosts.AXIS),
@@ -126,7 +217,7 @@ def _sharded(
 
 def _is_traced(*values: object) -> bool:
     """Whether a JAX transformation is at work. Constants under `jax.jit` count as traced too."""
-    probe = jnp.zeros(())
+    probe = jax.device_put(np.float32(0))
     return any(isinstance(x, jax.core.Tracer) for x in jax.tree.leaves((values, probe)))
 
 
@@ -137,7 +228,7 @@ def _checked_tokens(tokens: ArrayLike, name: str) -> Any:
             f"`{name}` must hold integer token ids of shape [texts, time], padded with 0; "
             f"it is {array.dtype} of shape {list(array.shape)}."
         )
-    narrow = array.astype(np.int32)
+    narrow = array if array.dtype == np.int32 else array.astype(np.int32)
     if isinstance(array, np.ndarray) and not np.array_equal(narrow, array):
         raise SentimentError(f"The token ids in `{name}` must fit in int32. Renumber them.")
     return narrow

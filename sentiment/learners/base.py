@@ -1,4 +1,4 @@
-"""The shape that every learner has, and that `runs.loop` drives."""
+"""The shape that every learner has, and that `epochs` drives."""
 
 from typing import Any, Protocol
 

@@ -1,9 +1,10 @@
-"""A large-margin learner: dual coordinate descent (Hsieh et al. 2008) on a squared loss.
+"""A large-margin learner on sparse features: dual coordinate descent (Hsieh et al. 2008).
 
-It minimises |w|^2 / 2 + cost sum(loss), where the loss is (target - score)^2, except that a score
+It minimises |w|^2 / 2 + sum(cost loss), where the loss is (target - score)^2, except that a score
 beyond a target of -1 or 1 costs nothing. With two classes that is the squared-hinge SVM.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,99 +12,93 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
 from jax import lax
-from jaxtyping import Array, Float, Int, Shaped
+from jaxtyping import Array, Float, Int
 
-from sentiment.kernels.tiles import ROWS, KernelFunction, blocks_in, full_block, strips
-from sentiment.learners import voting
+from sentiment.kernels.gappy import BLOCK_TEXTS, Occurrences, added, looked_up, over_text
 from sentiment.learners.base import Figures
 
 
-def step(scores: Array, example: tuple[Array, ...], cost: float) -> tuple[Array, Array]:
-    """All scores, and one example's coefficient, after the best change to that coefficient."""
-    i, row, target, old = example
-    ridge = 1 / (2 * cost)
-    new = old + (target - scores[i] - ridge * old) / (row[i] + ridge)
+class Weights(NamedTuple):
+    sparse: Float[Any, " features"]
+    dense: Float[Any, " extras"]
+
+
+class Example(NamedTuple):
+    bounds: Int[Any, "... 2"]  # of its occurrences
+    extras: Float[Any, "... extras"]  # its dense features
+    square: Float[Any, "..."]  # its squared norm, with those
+    target: Float[Any, "..."]
+    cost: Float[Any, "..."]  # 0 for padding
+
+
+def init(features: int, extras: int) -> Weights:
+    return Weights(*jax.device_put((np.zeros(features, np.float32), np.zeros(extras, np.float32))))
+
+
+def step(
+    found: Occurrences, weights: Weights, visit: tuple[Example, Array]
+) -> tuple[Weights, Array]:
+    """The weights, and the example's coefficient, after the best change to that coefficient."""
+    (bounds, extras, square, target, cost), old = visit
+
+    def dot(total: Array, window: Occurrences, _: Array) -> Array:
+        return total + jnp.sum(window.values * looked_up(weights.sparse, window.ids))
+
+    score = over_text(dot, jnp.sum(weights.dense * extras), found, bounds)
+    new = old + (2 * cost * (target - score) - old) / (2 * cost * square + 1)
     new = jnp.where((jnp.abs(target) == 1) & (new * target < 0), 0, new)
-    return scores + (new - old) * row, new
+
+    def add(sparse: Array, window: Occurrences, _: Array) -> Array:
+        return added(sparse, window.ids, (new - old) * window.values)
+
+    sparse = over_text(add, weights.sparse, found, bounds * (new != old))
+    return Weights(sparse, weights.dense + (new - old) * extras), new
 
 
-@jax.jit
-def block_coefficients(
-    gram: Float[Array, "block block"],
-    scores: Float[Array, " block"],
-    targets: Float[Array, " block"],
-    coefficients: Float[Array, " block"],
-    cost: float,
-) -> Float[Array, " block"]:
-    """The block's coefficients after a step on each in turn."""
-    examples = jnp.arange(len(targets)), gram, targets, coefficients
-    return lax.scan(partial(step, cost=cost), scores, examples)[1]
+@partial(jax.jit, donate_argnums=0)
+def visited(
+    weights: Weights, found: Occurrences, examples: Example, coefficients: Float[Array, " texts"]
+) -> tuple[Weights, Float[Array, " texts"]]:
+    """After a step on each example in turn. It takes over the memory of `weights`."""
+    return lax.scan(partial(step, found), weights, (examples, coefficients))
 
 
-def block_at(step: int, examples: int) -> slice:
-    """In one fixed order, coordinate descent converges many times more slowly.
-
-    So each epoch shuffles the blocks. They keep their members, whose kernel values are cached.
-    """
-    epoch, place = divmod(step, blocks_in(examples))
-    start = ROWS * int(np.random.default_rng(epoch).permutation(blocks_in(examples))[place])
-    return slice(start, start + ROWS)
-
-
-def averaged(mean: np.ndarray, latest: np.ndarray, step: int, steps: int) -> Any:
-    """The mean over the second half of training, once `step` is done.
-
-    The last block alone would shift all scores towards its own classes.
-    """
-    return optax.incremental_update(latest, mean, 1 / max(step + 1 - steps // 2, 1))
-
-
-def loss(coefficients: Float[np.ndarray, " n"], cost: float) -> float:
-    """The mean loss of each example at its last visit, which its coefficient gives."""
-    return float(np.mean((coefficients / (2 * cost)) ** 2))
-
-
-class BlockedState(NamedTuple):
+class State(NamedTuple):
     step: int  # blocks visited, over all epochs
-    coefficients: Float[np.ndarray, " n"]
-    mean: Float[np.ndarray, " n"]  # the model
+    weights: Weights
+    coefficients: Float[np.ndarray, "blocks texts"]  # changed in place
 
 
 @dataclass(frozen=True)
 class Blocked:
-    """Trains a block of examples at a time, never building the Gram matrix."""
+    """In one fixed order descent converges slowly, so each epoch shuffles blocks and examples."""
 
-    kernel: KernelFunction
-    examples: Shaped[np.ndarray, "n ..."]
-    targets: Float[np.ndarray, " n"]
+    occurrences: Callable[[int], Occurrences]  # of a block, made anew at each visit
+    examples: Example  # by block and text
+    features: int
     epochs: int
-    cost: float
 
     @property
     def steps_per_epoch(self) -> int:
-        return blocks_in(len(self.targets))
+        return len(self.examples.cost)
 
-    def init(self) -> BlockedState:
-        return BlockedState(0, np.zeros(len(self.targets)), np.zeros(len(self.targets)))
+    def init(self) -> State:
+        weights = init(self.features, self.examples.extras.shape[-1])
+        return State(0, weights, np.zeros(self.examples.cost.shape, np.float32))
 
-    def step(self, state: BlockedState) -> BlockedState:
-        block = block_at(state.step, len(self.targets))
-        texts, supports = self.examples[block], np.flatnonzero(state.coefficients)
-        (values,) = strips(self.kernel, texts, self.examples[supports])
-        scores = np.sum(values * state.coefficients[supports], axis=1)
+    def step(self, state: State) -> State:
+        epoch, place = divmod(state.step, self.steps_per_epoch)
+        block = int(np.random.default_rng(epoch).permutation(self.steps_per_epoch)[place])
+        chosen = block, np.random.default_rng(state.step).permutation(BLOCK_TEXTS)
+        examples = Example(*(x[chosen] for x in self.examples))
+        weights, state.coefficients[chosen] = visited(
+            state.weights, self.occurrences(block), examples, state.coefficients[chosen]
+        )
+        return State(state.step + 1, weights, state.coefficients)
 
-        (gram,) = strips(self.kernel, texts, texts)
-        given = full_block(gram, scores, self.targets[block], state.coefficients[block])
-        coefficients = state.coefficients.copy()
-        coefficients[block] = np.asarray(block_coefficients(*given, self.cost))[: len(texts)]
-        mean = averaged(state.mean, coefficients, state.step, self.epochs * self.steps_per_epoch)
-        return BlockedState(state.step + 1, coefficients, mean)
-
-    def end_epoch(self, state: BlockedState) -> tuple[BlockedState, Figures]:
-        supports = int(np.count_nonzero(state.coefficients))
-        return state, {"loss": loss(state.coefficients, self.cost), "supports": supports}
-
-    def voters(self, state: BlockedState) -> tuple[Int[np.ndarray, " supports"], voting.Voters]:
-        return voting.single_voter(state.mean)
+    def end_epoch(self, state: State) -> tuple[State, Figures]:
+        """An example's coefficient gives its loss at its last visit."""
+        costs = self.examples.cost
+        errors = state.coefficients[costs > 0] / (2 * costs[costs > 0])
+        return state, {"loss": float(np.mean(errors**2)), "supports": int(np.count_nonzero(errors))}

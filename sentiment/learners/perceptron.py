@@ -17,7 +17,7 @@ from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float, Int, Shaped
 
 from sentiment.errors import SentimentError
-from sentiment.kernels.tiles import ROWS, KernelFunction, full_block, strips
+from sentiment.kernels.tiles import KernelFunction, rows, strips
 from sentiment.learners import voting
 from sentiment.learners.base import Figures
 from sentiment.learners.voting import Voters
@@ -113,6 +113,7 @@ class BlockedState(NamedTuple):
     step: int  # examples visited, over all epochs
     mistakes: Int[np.ndarray, " mistakes"]  # the steps at which they were made
     scores: Float[np.ndarray, " n"]  # each as of the end of its block's last visit
+    rows: int  # in a block; kept, since a run may resume on another kind of device
 
 
 @dataclass(frozen=True)
@@ -133,24 +134,26 @@ class Blocked:
         return len(self.labels)
 
     def init(self) -> BlockedState:
-        return BlockedState(0, np.zeros(0, np.int64), np.zeros(len(self.labels)))
+        return BlockedState(0, np.zeros(0, np.int64), np.zeros(len(self.labels)), rows())
 
     def step(self, state: BlockedState) -> BlockedState:
         count = len(self.labels)
-        block = slice(state.step % count, state.step % count + ROWS)
+        block = slice(state.step % count, state.step % count + state.rows)
         texts, labels = self.examples[block], self.labels[block]
         unseen = state.mistakes[state.mistakes >= state.step - count + len(texts)] % count
-        (values,) = strips(self.kernel, texts, self.examples[unseen])
+        values = np.concatenate(list(strips(self.kernel, texts, self.examples[unseen])))
         scores = state.scores.copy()
         scores[block] += np.sum(values * self.labels[unseen], axis=1)
 
         wrong = np.zeros(0, np.int64)
         if np.any((labels * scores[block] <= 0) & (labels != 0)):
-            (gram,) = strips(self.kernel, texts, texts)
-            wrong = np.flatnonzero(block_mistakes(*full_block(gram, scores[block], labels)))
+            gram = np.concatenate(list(strips(self.kernel, texts, texts)))
+            # Padded, so that the last block compiles nothing new.
+            full = (np.pad(x, (0, state.rows - len(x))) for x in (gram, scores[block], labels))
+            wrong = np.flatnonzero(block_mistakes(*(x.astype(np.float32) for x in full)))
             scores[block] += np.sum(gram[:, wrong] * labels[wrong], axis=1)
         mistakes = np.append(state.mistakes, state.step + wrong)
-        return BlockedState(state.step + len(texts), mistakes, scores)
+        return BlockedState(state.step + len(texts), mistakes, scores, state.rows)
 
     def end_epoch(self, state: BlockedState) -> tuple[BlockedState, Figures]:
         supports = len(np.unique(state.mistakes % len(self.labels)))

@@ -26,13 +26,6 @@ def from_mistakes(
     return kept, Voters(support, labels[examples], np.diff(mistakes.astype(np.int64), append=steps))
 
 
-def single_voter(coefficients: Float[np.ndarray, " n"]) -> tuple[Int[np.ndarray, " kept"], Voters]:
-    """The same for a model that is one weighted sum of examples: only the whole sum survives."""
-    kept = np.flatnonzero(coefficients)
-    order = np.arange(len(kept))
-    return kept, Voters(order, coefficients[kept], (order == order[-1]).astype(np.int64))
-
-
 def coefficients(model: Voters) -> Float[np.ndarray, " supports"]:
     """Each support's weight in the average of the voters."""
     remaining = np.cumsum(model.survival[::-1])[::-1] / model.survival.sum()

@@ -9,12 +9,13 @@ from sentiment.data.review import Review
 from sentiment.data.text import Cleaned
 from sentiment.errors import SentimentError
 from sentiment.learners.base import Learner
+from sentiment.learners.epochs import to_the_end
 from sentiment.models.saved import Arrays, Saved
 from sentiment.runtime import hosts
 
 Prediction = dict[str, Any]
 Metrics = dict[str, Any]
-_TEXTS_AT_ONCE = 512
+_TEXTS_AT_ONCE = 2048
 
 
 class Model(abc.ABC):
@@ -33,14 +34,18 @@ class Model(abc.ABC):
         while some := [review.cleaned for review in islice(upcoming, _TEXTS_AT_ONCE)]:
             hosts.check_same(some, "their reviews")
             present = [review for review in some if review.body]
-            answers = iter(self.answer(present) if present else ())
-            for review in some:
-                prediction = next(answers) if review.body else self.no_answer()
-                if explain:
-                    prediction["explanation"] = self.explanation(review) if review.body else None
-                yield prediction
+            answers = self.answer(present) if present else []
+            for answer, x in zip(
+                answers, self.explanations(present) if explain and present else (), strict=False
+            ):
+                answer["explanation"] = x
+            blank, given = (
+                self.no_answer() | ({"explanation": None} if explain else {}),
+                iter(answers),
+            )
+            yield from (next(given) if review.body else dict(blank) for review in some)
 
-    def explanation(self, review: Cleaned) -> Prediction:
+    def explanations(self, reviews: Sequence[Cleaned]) -> list[Prediction]:
         raise SentimentError(
             "Only kernel models explain their scores. Try configs/kernel_tuned.py."
         )
@@ -76,3 +81,7 @@ class Training(NamedTuple, Generic[_Model]):
 
     learner: Learner
     finish: Callable[[Any], _Model]
+
+    def fitted(self) -> _Model:
+        """Trained in memory."""
+        return self.finish(to_the_end(self.learner).state)

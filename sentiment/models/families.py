@@ -1,11 +1,13 @@
 """Which model a run's settings and data call for, and which code trains and restores it."""
 
-from collections.abc import Callable, Iterator, Mapping
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sentiment.data.reading import Dataset
-from sentiment.data.splits import Splits
-from sentiment.errors import look_up
+from sentiment.data.review import Review
+from sentiment.data.splits import Splits, folds
+from sentiment.errors import SentimentError, look_up
 from sentiment.kernels.catalogue import KERNELS
 from sentiment.learners.gradient import SCHEDULES
 from sentiment.learners.samplers import SAMPLERS
@@ -13,15 +15,21 @@ from sentiment.models import targets
 from sentiment.models.base import Model, Training
 from sentiment.models.kernel import training as kernel_training
 from sentiment.models.kernel.model import KernelModel
+from sentiment.models.linear import training as linear_training
+from sentiment.models.linear.model import LinearModel
 from sentiment.models.neural import aspects, stars
 from sentiment.models.saved import Saved
 from sentiment.models.scorer import Scorer
 from sentiment.networks.cells import CELLS
 from sentiment.networks.pooling import POOLINGS
+from sentiment.runtime.progress import quiet
 from sentiment.settings import KernelSettings, RecurrentSettings, Settings
+
+CALIBRATION_REVIEWS = 300  # are enough
 
 RESTORERS: dict[str, Callable[[Any, Saved], Model]] = {
     KernelModel.kind: KernelModel.restored,
+    LinearModel.kind: LinearModel.restored,
     aspects.AspectModel.kind: aspects.AspectModel.restored,
     stars.StarModel.kind: stars.StarModel.restored,
 }
@@ -46,9 +54,22 @@ def job(run: Settings, dataset: Dataset) -> Job:
 
 
 def prepare_scorer(run: Settings, goal: targets.Target, splits: Splits) -> Training[Scorer]:
-    if isinstance(run, KernelSettings):
-        return kernel_training.prepare(run, goal, splits)
-    return stars.prepare(run, goal, splits)
+    """Its scores are calibrated on the dev split, and for a kernel model also on folds."""
+    if not isinstance(run, KernelSettings):
+        # One network's scores say nothing of where another's threshold lies.
+        learner, finish = stars.prepare(run, goal, splits)
+        return Training(learner, lambda x: (model := finish(x)).calibrated([(model, splits.dev)]))
+    prepare = linear_training.prepare if run.train.learner == "margin" else kernel_training.prepare
+
+    def held_out(model: Scorer) -> Iterator[tuple[Scorer, Sequence[Review]]]:
+        yield model, splits.dev
+        for rest, fold in folds(splits.train, goal.class_of, CALIBRATION_REVIEWS - len(splits.dev)):
+            # A fold of very few reviews may have no word that is common enough.
+            with contextlib.suppress(SentimentError), quiet():
+                yield prepare(run, goal, rest).fitted(), fold
+
+    own = prepare(run, goal, splits.train)
+    return Training(own.learner, lambda x: (model := own.finish(x)).calibrated(held_out(model)))
 
 
 def named_parts(run: Settings) -> list[Any]:
@@ -69,6 +90,4 @@ def _choices(run: Settings) -> Iterator[tuple[Mapping[str, Any], str, str]]:
 
 def can_take_more_epochs(run: Settings) -> bool:
     """Whether no step of training depends on the number of epochs."""
-    if isinstance(run, KernelSettings):
-        return run.train.learner == "perceptron" and not run.train.budget
-    return run.train.schedule == "constant"
+    return isinstance(run, KernelSettings) or run.train.schedule == "constant"

@@ -3,19 +3,19 @@
 import abc
 import dataclasses
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 
 from sentiment.data.review import Review
 from sentiment.data.text import Cleaned
 from sentiment.models import calibration
 from sentiment.models.base import Metrics, Model, Prediction
 from sentiment.models.saved import Arrays, nested, under
-from sentiment.models.targets import Target
+from sentiment.models.targets import Target, expected
 
 
 class Head(NamedTuple):
@@ -36,7 +36,7 @@ class Head(NamedTuple):
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> "Head":
-        goal = Target(values["goal"]["name"], tuple(values["goal"]["classes"]))
+        goal = Target(**values["goal"] | {"classes": tuple(values["goal"]["classes"])})
         curve = calibration.Curve(**values["curve"])
         return cls(goal, values["commoner_end"], values["commonest"], curve)
 
@@ -51,6 +51,9 @@ class Scorer(Model):
     @abc.abstractmethod
     def scores(self, inputs: Arrays) -> Float[np.ndarray, " n"]: ...
 
+    @abc.abstractmethod
+    def has_known_words(self, inputs: Arrays) -> Bool[np.ndarray, " n"]: ...
+
     @property
     def target(self) -> str:
         return self.head.goal.name
@@ -58,34 +61,58 @@ class Scorer(Model):
     def review_scores(self, reviews: Sequence[Review]) -> Float[np.ndarray, " n"]:
         return self.scores(self.inputs([review.cleaned for review in reviews]))
 
-    def calibrated(self, dev: Sequence[Review]) -> Self:
-        curve = calibration.fit(self.review_scores(dev), self.head.goal.values(dev))
+    def log_odds(self, reviews: Sequence[Review]) -> Float[np.ndarray, " n"]:
+        return self.head.curve.log_odds(self.review_scores(reviews))
+
+    def calibrated(self, held_out: Iterable[tuple["Scorer", Sequence[Review]]]) -> Self:
+        """On reviews, each with a model like this one that did not learn from them."""
+        scores, reviews = list[float](), list[Review]()
+        for model, unseen in held_out:
+            scores += model.review_scores(unseen).tolist() if unseen else []
+            reviews += unseen
+        if not reviews:
+            return self
+        goal, weights = self.head.goal, np.array([x.weight for x in reviews])
+        curve = calibration.fit(
+            np.array(scores), goal.values(reviews), weights, len(goal.classes) > 2
+        )
         return dataclasses.replace(self, head=self.head._replace(curve=curve))
 
     def answer(self, reviews: Sequence[Cleaned]) -> list[Prediction]:
-        scores = self.scores(self.inputs(reviews))
-        return list(
-            map(self.head.goal.prediction, scores.tolist(), self.head.curve(scores).tolist())
-        )
+        """A text with no known word has a score, which is the model's bias, and no verdict."""
+        inputs, blank = self.inputs(reviews), self.no_answer()
+        scores = self.scores(inputs)
+        answers = self.head.goal.answers(self.head.curve.chances(scores))
+        rows = zip(scores.tolist(), self.has_known_words(inputs), *answers.values(), strict=True)
+        return [
+            blank
+            | {"score": float(f"{score:.7g}")}
+            | dict(zip(answers, own * bool(is_known), strict=False))
+            for score, is_known, *own in rows
+        ]
 
     def no_answer(self) -> Prediction:
-        return self.head.goal.prediction(None)
+        return self.head.goal.no_answer()
 
     def encode(self, reviews: Sequence[Review], aspects: Sequence[str] = ()) -> Arrays:
-        values = self.head.goal.values(reviews)
+        values = np.array(list(map(self.head.goal.unbounded, reviews)))
         self.head.goal.require_both(values, "The data to evaluate on")
         return {"values": values, **nested("inputs", self.inputs([x.cleaned for x in reviews]))}
 
     def measure(self, encoded: Arrays) -> Metrics:
-        goal, values = self.head.goal, encoded["values"]
-        scores = self.scores(under("inputs", encoded))
+        goal, values, inputs = self.head.goal, encoded["values"], under("inputs", encoded)
+        scores = self.scores(inputs)
+        chances = self.head.curve.chances(scores)
+        said = np.where(self.has_known_words(inputs), chances.argmax(axis=1) - 1, np.nan)
+        usual = self.head.commonest if len(goal.classes) > 2 else self.head.commoner_end
         metrics: Metrics = {
-            "test": goal.measure(values, scores),
-            "majority": goal.measure(values, np.full(len(values), self.head.commoner_end)),
+            "test": goal.measure(values, scores, said),
+            "majority": goal.measure(values, *np.full((2, len(values)), usual)),
             "reviews": len(values),
         }
         if goal.name == "stars":
-            estimates = {"test": self.head.curve(scores), "majority": self.head.commonest}
-            errors = {name: float(2 * np.abs(x - values).mean()) for name, x in estimates.items()}
-            metrics["mean_star_error"] = errors
+            estimates = {"test": expected(chances), "majority": self.head.commonest}
+            metrics["mean_star_error"] = {
+                name: float(goal.reach * np.abs(x - values).mean()) for name, x in estimates.items()
+            }
         return metrics

@@ -1,6 +1,5 @@
-"""Stars, a two-class label or helpfulness as a number from -1 to 1, and back again."""
+"""Stars, a label or helpfulness as a number from -1 to 1, and back again."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,25 +10,30 @@ from sentiment.data.reading import Dataset
 from sentiment.data.review import Review
 from sentiment.data.splits import Splits, divide
 from sentiment.errors import SentimentError
-from sentiment.models import metrics
+from sentiment.models import label_order, metrics
+from sentiment.runtime.progress import log
 from sentiment.settings import Data
 
-_NEGATIVE_WORDS = {"negative", "neg", "bad", "no", "false", "dislike", "unhappy", "unhelpful"}
-_POSITIVE_WORDS = {"positive", "pos", "good", "yes", "true", "like", "happy", "helpful"}
 _OUTPUTS = {"stars": ("stars",), "label": ("label", "probability"), "helpful": ("helpful",)}
+_FEWEST_AT_AN_END = 3  # one for each split
 
 
 class Target(NamedTuple):
     name: str  # stars, label or helpful
-    classes: tuple[str, ...]  # what -1 and 1 stand for
+    classes: tuple[str, ...]  # what -1 and 1 stand for, and between them any label for 0
+    middle: float = 3.0  # the stars that 0 stands for
+    reach: float = 2.0  # and how many more 1 does
 
     def of(self, review: Review) -> float:
+        return max(-1.0, min(1.0, self.unbounded(review)))
+
+    def unbounded(self, review: Review) -> float:
         if self.name == "stars" and review.stars is not None:
-            return (review.stars - 3) / 2
+            return round((review.stars - self.middle) / self.reach, 9)  # so that the ends are exact
         if self.name == "helpful" and review.helpful_share is not None:
             return 2 * review.helpful_share - 1
         if self.name == "label" and review.label in self.classes:
-            return 2.0 * self.classes.index(review.label) - 1
+            return 2 * self.classes.index(review.label) / (len(self.classes) - 1) - 1
         raise SentimentError(
             f"Data row {review.row} has the label {review.label!r}, and the model's labels are "
             f"{' and '.join(map(repr, self.classes))}. Use those."
@@ -43,34 +47,42 @@ class Target(NamedTuple):
         return np.array([self.of(review) for review in reviews], float)
 
     def require_both(self, values: Float[np.ndarray, " n"], where: str) -> None:
-        absent = [
-            name for end, name in zip((-1, 1), self.classes, strict=True) if end not in values
-        ]
-        if absent:
+        ends = self.classes[0], self.classes[-1]
+        if absent := [
+            x for end, x in zip((-1, 1), ends, strict=True) if not any(end * values >= 1)
+        ]:
             raise SentimentError(
                 f"{where} has no {' and no '.join(absent)} reviews. Both classes are needed: "
-                f"{' and '.join(self.classes)}."
+                f"{' and '.join(ends)}."
             )
 
-    def prediction(self, score: float | None, expected: float = 0.0) -> dict[str, Any]:
-        """From the raw score and the calibrated estimate of the target."""
-        if score is None:
-            return dict.fromkeys(("score", *_OUTPUTS[self.name]))
-        share = (1 + expected) / 2
-        outputs = {
-            "stars": round(3 + 2 * expected, 2),
-            "label": self.classes[expected > 0],
-            "probability": round(max(share, 1 - share), 3),
-            "helpful": round(share, 3),
-        }
-        return {"score": float(f"{score:.7g}"), **{x: outputs[x] for x in _OUTPUTS[self.name]}}
+    def answers(self, chances: Float[np.ndarray, "n 3"]) -> dict[str, list[Any]]:
+        """By the name of each output."""
+        if self.name == "helpful":
+            return {"helpful": chances[:, 2].round(3).tolist()}
+        if self.name == "stars":
+            return {"stars": (self.middle + self.reach * expected(chances)).round(2).tolist()}
+        labels = np.array(self.classes, object)[[0, 1, -1]][chances.argmax(axis=1)]
+        return {"label": labels.tolist(), "probability": chances.max(axis=1).round(3).tolist()}
+
+    def no_answer(self) -> dict[str, None]:
+        return dict.fromkeys(("score", *_OUTPUTS[self.name]))
 
     def measure(
-        self, values: Float[np.ndarray, " n"], scores: Float[np.ndarray, " n"]
+        self,
+        values: Float[np.ndarray, " n"],
+        scores: Float[np.ndarray, " n"],
+        said: Float[np.ndarray, " n"],
     ) -> dict[str, float]:
-        """The two-class measures, on the reviews at the ends of the scale."""
-        ends = np.abs(values) == 1
-        return metrics.two_class_metrics(values[ends] > 0, scores[ends])
+        """On the reviews at the ends of the scale. Accuracy counts a middle label too."""
+        ends = np.abs(values) >= 1
+        is_right = (said == np.sign(values))[ends | (self.name == "label")]
+        ranking = metrics.two_class_metrics(values[ends] > 0, scores[ends])
+        return ranking | {"accuracy": float(is_right.mean())}
+
+
+def expected(chances: Float[np.ndarray, "n 3"]) -> Float[np.ndarray, " n"]:
+    return chances[:, 2] - chances[:, 0]
 
 
 def divided(dataset: Dataset, data: Data, seed: int) -> tuple[Target, Splits]:
@@ -83,23 +95,19 @@ def divided(dataset: Dataset, data: Data, seed: int) -> tuple[Target, Splits]:
 
 
 def target_of(name: str, reviews: Sequence[Review]) -> Target:
-    if name == "stars":
-        return Target(name, ("1-star", "5-star"))
     if name == "helpful":
         return Target(name, ("unanimously unhelpful", "unanimously helpful"))
-    counts = Counter(str(review.label) for review in reviews)
-    if len(counts) != 2:
-        shown = ", ".join(f"{label[:20]!r} ({count})" for label, count in counts.most_common(5))
-        found = "a single class" if len(counts) == 1 else f"{len(counts)} classes"
+    if name == "label":
+        classes = label_order.ordered(reviews)
+        log.info("From low scores to high, the labels are %s.", ", ".join(map(repr, classes)))
+        return Target(name, classes)
+    stars = sorted(x.stars for x in reviews if x.stars is not None)
+    low, high = max(stars[:_FEWEST_AT_AN_END]), min(stars[-_FEWEST_AT_AN_END:])
+    if low >= high:
         raise SentimentError(
-            f"The label column has {found}: {shown}. It needs exactly two.\n"
-            'If it holds ratings from 1 to 5, add --columns="stars=NAME".'
+            f"Nearly all the reviews have {high:g} stars, so there is nothing to tell apart. "
+            f"Use at least {_FEWEST_AT_AN_END} reviews each of a lower and a higher rating."
         )
-    return Target(name, tuple(sorted(counts, key=_rank)))
-
-
-def _rank(label: str) -> tuple[float, str]:
-    try:
-        return float(label), label
-    except ValueError:
-        return (label in _POSITIVE_WORDS) - (label in _NEGATIVE_WORDS), label
+    if (low, high) != (1, 5):
+        log.info("The ends of the scale are %g and %g stars in these reviews.", low, high)
+    return Target(name, (f"{low:g}-star", f"{high:g}-star"), (low + high) / 2, (high - low) / 2)

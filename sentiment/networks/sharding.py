@@ -9,16 +9,11 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from sentiment.networks.packing import Packed, lanes_for
 from sentiment.runtime import hosts
 
-# In each process. Cores share one memory, in which more copies of the weights would crowd.
-_MOST_CPU_DEVICES = 4
-
 
 def mesh_for(batch_size: int, lanes_per_core: int = 1) -> Mesh:
     """`lanes_per_core` is the work for which one more CPU device is worth its cost."""
-    lanes = lanes_for(batch_size)
-    if jax.default_backend() != "cpu":
-        return hosts.mesh(lanes)
-    return hosts.mesh(min(-(-lanes // lanes_per_core), _MOST_CPU_DEVICES * hosts.count()))
+    each = lanes_per_core if jax.default_backend() == "cpu" else 1
+    return hosts.mesh_for_copies(-(-lanes_for(batch_size) // each))
 
 
 def by_lanes(batch: Packed, mesh: Mesh) -> Packed:

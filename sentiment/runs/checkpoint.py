@@ -20,7 +20,7 @@ with warnings.catch_warnings():
     import orbax.checkpoint as v0
     from orbax.checkpoint import v1 as ocp
 
-FORMAT = 2
+FORMAT = 3
 COMMITTED = "commit_success.txt"  # the file that marks a checkpoint as whole
 
 
@@ -76,7 +76,9 @@ def load(path: Path, name: str = "") -> Saved:
             "Restore it from a copy, or move it away and train again."
         ) from None
     saved = Saved(metadata, arrays | {k: np.zeros(*x) for k, x in metadata["empty_arrays"].items()})
-    return migration.from_format_1(saved) if version == 1 else saved
+    for older in range(version, FORMAT):
+        saved = migration.STEPS[older](saved)
+    return saved
 
 
 def _alone() -> ocp.Context:

@@ -43,6 +43,8 @@ def conflict(stored: Identity, wanted: Identity) -> str:
     runs = [settings.from_dict(x["settings"]) for x in (stored, wanted)]
     old, new = (settings.flattened(_without_folders(x)) for x in runs)
     changed = [x for x in new if x not in _NOT_COMPARED and old.get(x) != new[x]]
+    if stored.get("is_superseded") and "family" not in changed:
+        changed = []  # nothing of its state is used
     if changed == ["train.epochs"] and epochs(stored) < epochs(wanted):
         if not families.can_take_more_epochs(runs[0]):
             return f"{epochs(stored)} epochs, whose schedule or averaging depends on their number"

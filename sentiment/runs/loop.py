@@ -1,30 +1,23 @@
-"""The one training loop. It runs any learner, logs its epochs, saves it and stops it cleanly."""
+"""Runs the training loop with checkpoints: it resumes, saves, and stops cleanly at a signal."""
 
 import contextlib
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 
 from sentiment.errors import Diverged, Stopped
 from sentiment.learners.base import Learner
-from sentiment.models.base import Model, Training
+from sentiment.learners.epochs import Position, positions, to_the_end
 from sentiment.models.saved import Saved
-from sentiment.runs.history import History
 from sentiment.runtime import hosts
-from sentiment.runtime.progress import Progress, log
+from sentiment.runtime.progress import log
 
 _STEPS_BETWEEN_POLLS = 8  # among hosts, for which a poll is a wait
-_Model = TypeVar("_Model", bound=Model)
-
-
-class Position(NamedTuple):
-    state: Any
-    history: History
 
 
 class Checkpoints(NamedTuple):
@@ -33,23 +26,15 @@ class Checkpoints(NamedTuple):
     seconds: float  # between saves within an epoch
 
 
-def fit(training: Training[_Model]) -> _Model:
-    """Train in memory."""
-    return training.finish(run(training.learner).state)
-
-
 def run(learner: Learner, checkpoints: Checkpoints | None = None) -> Position:
     """To the end of training. With `checkpoints`, it saves after each epoch and at a signal."""
-    position = Position(learner.init(), [])
     if not checkpoints:
-        for later, _ in _positions(learner, position):
-            position = later
-        return position
-
+        return to_the_end(learner)
+    position = Position(learner.init(), [])
     if checkpoints.last:
         position = _restored(position.state, checkpoints.last)
         log.info("Resuming from step %d.", position.state.step)
-    saved_at, steps = time.monotonic(), enumerate(_positions(learner, position))
+    saved_at, steps = time.monotonic(), enumerate(positions(learner, position))
     with _noting_signals() as signals:
         for done, (position, ends_epoch) in steps:
             if hosts.count() > 1 and done % _STEPS_BETWEEN_POLLS and not ends_epoch:
@@ -64,23 +49,6 @@ def run(learner: Learner, checkpoints: Checkpoints | None = None) -> Position:
     if hosts.largest(max(signals)) != [0]:
         raise Stopped(max(signals), "Stopped, with a checkpoint of the last step.")
     return position
-
-
-def _positions(learner: Learner, start: Position) -> Iterator[tuple[Position, bool]]:
-    """Each position and whether it ends an epoch. One is valid until the next is asked for."""
-    (state, history), total = start, learner.epochs * learner.steps_per_epoch
-    progress = Progress("Training", "steps", total)
-    has_converged = getattr(learner, "has_converged", lambda _: False)
-    while state.step < total and not has_converged(state):
-        state = learner.step(state)
-        progress.reach(state.step)
-        epoch, rest = divmod(state.step, learner.steps_per_epoch)
-        if not rest:
-            state, figures = learner.end_epoch(state)
-            history = [*history, {"epoch": epoch, **figures}]
-            shown = (f"{name.replace('_', ' ')} {round(x, 4)}" for name, x in figures.items())
-            log.info("Epoch %d of %d: %s", epoch, learner.epochs, ", ".join(shown))
-        yield Position(state, history), not rest
 
 
 @contextlib.contextmanager

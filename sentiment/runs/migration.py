@@ -1,5 +1,6 @@
 """Brings a model or a checkpoint in an older format up to the current one."""
 
+import copy
 import re
 
 import numpy as np
@@ -34,6 +35,21 @@ def from_format_1(saved: Saved) -> Saved:
             "best:epoch": np.array(scores.argmax()),
             "best:score": np.array(scores.max()),
         }
-    elif "weights" in arrays:  # a learner on a budget
-        arrays["mistakes"] = np.array(0)
     return Saved({**saved.metadata, "history": history}, arrays)
+
+
+def from_format_2(saved: Saved) -> Saved:
+    """Format 2 had a budget of supports and a dual margin learner. Their models need neither.
+
+    Their unfinished states are marked, so that the learner that took their place starts again.
+    """
+    metadata, arrays = copy.deepcopy(dict(saved.metadata)), dict(saved.arrays)
+    metadata.get("settings", {}).get("train", {}).pop("budget", None)
+    if "mean" in arrays:
+        metadata["is_superseded"] = True
+    elif "mistakes" in arrays:
+        arrays["rows"] = np.array(64)
+    return Saved(metadata, arrays)
+
+
+STEPS = {1: from_format_1, 2: from_format_2}

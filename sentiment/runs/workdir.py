@@ -76,6 +76,11 @@ class Workdir:
                 if name == names[-1]:
                     raise
                 continue
+            if saved.metadata.get("is_superseded"):
+                log.info("The learner that began this run has been replaced, so it starts again.")
+                for step in names:
+                    self._store.remove(step)
+                return None
             for damaged in names[:i]:
                 log.info(
                     "The checkpoint %s/%s is damaged, so the one before is used.", self, damaged

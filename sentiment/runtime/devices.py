@@ -1,6 +1,9 @@
-"""Which devices JAX sees."""
+"""How JAX starts: which devices it sees, and where it keeps compiled code."""
 
+import contextlib
 import os
+
+from sentiment.runtime.output import cache_folder
 
 
 def use_every_core() -> None:
@@ -13,6 +16,17 @@ def use_every_core() -> None:
     if "xla_force_host_platform_device_count" in os.environ.get("XLA_FLAGS", ""):
         return
     os.environ.setdefault("JAX_NUM_CPU_DEVICES", str(core_count()))
+
+
+def keep_compiled_code() -> None:
+    """So that a command's second use need not compile. For entry points only, as above."""
+    folder = cache_folder() / "compiled"
+    with contextlib.suppress(OSError):  # a home that is missing, or read-only
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(folder))
+            os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
+            os.environ.setdefault("JAX_COMPILATION_CACHE_MAX_SIZE", str(2**29))
 
 
 def core_count() -> int:

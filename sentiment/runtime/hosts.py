@@ -4,20 +4,24 @@ Every process runs the same program on the same data, and holds the same state. 
 the arithmetic. Only the first one touches the work directory, so they need no common disk.
 """
 
+import contextlib
 import os
 import pickle
+import re
+import socket
 import zlib
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import jax
 import numpy as np
-from jax.experimental import multihost_utils
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from sentiment.errors import SentimentError
 
 AXIS = "devices"
+# In each process. Cores share one memory, in which more copies of the weights would crowd.
+_MOST_CPU_COPIES = 4
 _Result = TypeVar("_Result")
 
 # Only `join` sets it. In another's program the processes may each have data of their own.
@@ -46,9 +50,21 @@ def _cluster() -> dict[str, Any]:
         "num_processes": int(os.environ["JAX_NUM_PROCESSES"]),
         "process_id": int(os.environ["JAX_PROCESS_ID"]),
         # By default it would listen on every interface, and ask a cloud's metadata server.
-        "coordinator_bind_address": os.environ.get("JAX_COORDINATOR_BIND_ADDRESS", address),
+        "coordinator_bind_address": os.environ.get("JAX_COORDINATOR_BIND_ADDRESS")
+        or _listening(address),
         "cluster_detection_method": "deactivate",
     }
+
+
+def _listening(address: str) -> str:
+    """Many systems give a machine's own name a loopback address, which no other host can reach."""
+    name, _, port = address.rpartition(":")
+    with contextlib.suppress(OSError):
+        if not re.fullmatch(r"localhost\b.*|[\d.]+", name) and socket.gethostbyname(
+            name
+        ).startswith("127."):
+            return f"0.0.0.0:{port}"
+    return address
 
 
 def count() -> int:
@@ -60,10 +76,16 @@ def is_first() -> bool:
 
 
 def mesh(most: int | None = None) -> Mesh:
-    """All devices, or about `most` of them. Every process has its share, and at least one."""
-    each = -(-(most or jax.device_count()) // count())
+    """All devices, or about `most` of them. Every process gives as many, and at least one."""
     processes = range(count()) if count() > 1 else [jax.process_index()]
+    fewest = min(len(jax.local_devices(i)) for i in processes)
+    each = min(fewest, -(-(most or jax.device_count()) // count()))
     return Mesh([x for i in processes for x in jax.local_devices(i)[:each]], (AXIS,))
+
+
+def mesh_for_copies(most: int) -> Mesh:
+    """For work in which each device holds all of a model's weights."""
+    return mesh(min(most, _MOST_CPU_COPIES * count()) if jax.default_backend() == "cpu" else most)
 
 
 def placed(tree: Any, on: Mesh, spec: PartitionSpec | None = None) -> Any:
@@ -85,14 +107,27 @@ def gathered(array: jax.Array) -> np.ndarray:
     """The whole of a sharded array, in every process."""
     if array.is_fully_addressable or array.is_fully_replicated:
         return np.asarray(array)
-    return multihost_utils.process_allgather(array, tiled=True)
+    whole = NamedSharding(cast(NamedSharding, array.sharding).mesh, PartitionSpec())
+    return np.asarray(jax.jit(_unchanged, out_shardings=whole)(array))
+
+
+def _unchanged(array: jax.Array) -> jax.Array:
+    return array
+
+
+def _from_each(row: np.ndarray) -> np.ndarray:
+    """Every process's row. JAX's own function needs them to have equally many devices."""
+    sharding = NamedSharding(mesh(1), PartitionSpec(AXIS))
+    return gathered(
+        jax.make_array_from_callback((count(), len(row)), sharding, lambda _: row[None])
+    )
 
 
 def largest(*values: int) -> list[int]:
     """Of each value, the largest that any process gives."""
     if count() == 1:
         return list(values)
-    return multihost_utils.process_allgather(np.array(values, np.int32)).max(axis=0).tolist()
+    return _from_each(np.array(values, np.int32)).max(axis=0).tolist()
 
 
 def check_same(value: object, what: str) -> None:
@@ -118,7 +153,7 @@ def on_first(work: Callable[[], _Result]) -> _Result:
             message = pickle.dumps((None, failure))
     (size,) = largest(len(message))
     words = np.frombuffer(message.ljust(size + -size % 4, b"\0"), np.uint32)
-    result, error = pickle.loads(multihost_utils.broadcast_one_to_all(words).tobytes())
+    result, error = pickle.loads(_from_each(words)[0].tobytes())
     if error:
         raise error
     return result

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
+import platformdirs
+
 from sentiment.errors import SentimentError
 
 
@@ -34,3 +36,10 @@ def written_whole(path: Path) -> Iterator[TextIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def cache_folder() -> Path:
+    """For what can be fetched or computed again."""
+    return Path(
+        os.environ.get("SENTIMENT_CACHE") or platformdirs.user_cache_dir("review-sentiment")
+    )

@@ -56,20 +56,24 @@ def analyse(request: Request) -> Findings:
         raise SentimentError("None of the reviews is in English, the only language that is read.")
 
     if model:
-        aspects = corrections.with_their_aspects(list(map(Aspect, names)), request.corrections)
+        aspects, spelt = corrections.with_their_aspects(
+            list(map(Aspect, names)), request.corrections
+        )
         said = corrections.identified(mentions.by_model(rows, names, model), days, by_aspect=True)
-        found = list(filter(None, _corrected(said, aspects, request, notes)))
-        rest: list[tuple[Mention, ...]] = [(), ()]
+        found = list(filter(None, _corrected(said, spelt, notes)))
+        on_the_whole = on_other_things = tuple[Mention, ...]()
     else:
-        aspects, found, rest = _without_labels(rows, days, request, notes)
+        aspects, (found, _, on_the_whole, on_other_things) = _without_labels(
+            rows, days, request, notes
+        )
     return counted(rows, aspects, found, days, request.by)._replace(
         source=Path(request.data.path).name,
         account=account,
         by_trained_model=bool(model),
         tells_neutral=not model or mentions.tells_neutral(model),
         notes=notes,
-        on_the_whole=rest[0],
-        on_other_things=rest[1],
+        on_the_whole=on_the_whole,
+        on_other_things=on_other_things,
         corrections=request.corrections,
     )
 
@@ -103,20 +107,19 @@ def counted(
 
 
 def _corrected(
-    said: Sequence[Mention], aspects: Sequence[Aspect], request: Request, notes: list[str]
+    said: Sequence[Mention], wanted: Sequence[Correction], notes: list[str]
 ) -> list[Mention | None]:
-    if given := len(request.corrections):
-        used = len({x.id for x in request.corrections} & {x.id for x in said})
+    if given := len(wanted):
+        used = len({x.id for x in wanted} & {x.id for x in said})
         rest = " The others are for mentions that these reviews do not hold." * (used < given)
         notes.append(f"Corrections applied: {used:,} of {given:,}.{rest}")
         log.info("%s", notes[-1])
-    return corrections.applied(said, corrections.in_the_spelling_of(aspects, request.corrections))
+    return corrections.applied(said, wanted)
 
 
 def _without_labels(
     rows: Sequence[Row], days: dict[int, date], request: Request, notes: list[str]
-) -> tuple[list[Aspect], list[Mention], list[tuple[Mention, ...]]]:
-    """The aspects, their mentions, and the opinions on the whole and on other things."""
+) -> tuple[list[Aspect], mentions.Sorted]:
     weights = Weights.read()
     model, cache = OpinionModel(weights, FrozenEncoder(request.encoder)), Cache(weights.digest)
     for path in request.caches:
@@ -133,12 +136,12 @@ def _without_labels(
             "These reviews are too few or too short to show aspects. Name some, as in "
             '--aspects="battery,price".'
         )
-    said = corrections.identified(reading.labelled(aspects, model), days, by_aspect=False)
-    aspects = corrections.with_their_aspects(aspects, request.corrections)
-    examples = corrections.in_the_spelling_of(aspects, request.corrections)
-    said = corrections.following_examples(said, reading.opinions, examples, model)
-    found = mentions.sort(_corrected(said, aspects, request, notes), reading.opinions)
-    return aspects, reasons.with_reasons(found.mentions, found.opinions), list(found[2:])
+    said, opinions = reading.labelled(aspects, model)
+    said = corrections.identified(said, days, by_aspect=False)
+    aspects, spelt = corrections.with_their_aspects(aspects, request.corrections)
+    said = corrections.following_examples(said, opinions, spelt, model)
+    found = mentions.sort(_corrected(said, spelt, notes), opinions)
+    return aspects, found._replace(mentions=reasons.with_reasons(found.mentions, found.opinions))
 
 
 def _aspect_model(workdir: str) -> AspectModel:

@@ -17,7 +17,7 @@ from sentiment.summary.aspect_list import Aspect, unguarded
 from sentiment.summary.mentions import Mention
 from sentiment.summary.opinion_model import OpinionModel
 from sentiment.summary.opinions import Cache, Opinions
-from sentiment.summary.sentences import tokens_of
+from sentiment.summary.sentences import LONGEST, tokens_of
 
 _ALIKE = 0.85  # the cosine from which an opinion follows a corrected one to its aspect
 _NEEDED = ("id", "aspect", "polarity")
@@ -104,11 +104,16 @@ def identified(
 
 def with_their_aspects(
     aspects: Sequence[Aspect], corrections: Sequence[Correction]
-) -> list[Aspect]:
+) -> tuple[list[Aspect], list[Correction]]:
+    """The aspects with any that the corrections add, and the corrections in their spelling."""
     known = {column_names.aspect_name(x.name): x for x in aspects}
     for name in filter(None, (x.aspect for x in corrections)):
         known.setdefault(column_names.aspect_name(name), Aspect(name))
-    return list(known.values())
+    names = {key: x.name for key, x in known.items()}
+    spelt = [
+        x._replace(aspect=names.get(column_names.aspect_name(x.aspect), "")) for x in corrections
+    ]
+    return list(known.values()), spelt
 
 
 def following_examples(
@@ -125,7 +130,9 @@ def following_examples(
             own = opinions.topic[[places[x.id]]]
         else:
             own = (
-                Cache(b"").read([words] if (words := tokens_of(x.quote)[:80]) else [], model).topic
+                Cache(b"")
+                .read([words] if (words := tokens_of(x.quote)[:LONGEST]) else [], model)
+                .topic
             )
         if len(own):
             topics.append(unit(own.astype(np.float32).sum(axis=0)))
@@ -156,15 +163,6 @@ def applied(mentions: Sequence[Mention], corrections: Sequence[Correction]) -> l
         )
 
     return [amended(x, by_id[x.id]) if x.id in by_id else x for x in mentions]
-
-
-def in_the_spelling_of(
-    aspects: Sequence[Aspect], corrections: Sequence[Correction]
-) -> list[Correction]:
-    names = {column_names.aspect_name(x.name): x.name for x in aspects}
-    return [
-        x._replace(aspect=names.get(column_names.aspect_name(x.aspect), "")) for x in corrections
-    ]
 
 
 def _same(a: str, b: str) -> bool:

@@ -10,10 +10,11 @@ from sentiment.data.labels import NEGATIVE, NEUTRAL
 from sentiment.networks.opinion_heads import unit
 from sentiment.summary import candidates, mentions
 from sentiment.summary.aspect_list import Aspect
-from sentiment.summary.mentions import LEAST_LOGIT, LITERAL_BONUS, Reading
+from sentiment.summary.mentions import LEAST_LOGIT, Reading
 from sentiment.summary.opinion_model import GENERAL, OpinionModel
 
 _SAMPLE = 12_000  # opinions
+_LITERAL_BONUS = 3.0  # for a name among an opinion's own words
 _COMPLAINT_WEIGHT = 2.0  # complaints are rarer than praise, and matter more
 _PHRASE_WEIGHT = 0.8  # a name of several words, against one of a single word
 _NAMES = 400  # the commonest of the candidates that would do as headings
@@ -42,9 +43,9 @@ def discover(reading: Reading, model: OpinionModel, count: int) -> list[Aspect]:
     if not len(kept := np.flatnonzero(fitness > _LEAST_FITNESS)[:_NAMES]):
         return []
     spellings, vectors = [found[i].spelling for i in kept], names.vectors[kept]
-    is_used = particular.uses(spellings)
+    is_used = particular.uses(spellings)[..., 1]
     logits = particular.opinions.topic.astype(np.float32) @ vectors.T + names.bias
-    logits[is_used] += LITERAL_BONUS
+    logits[is_used] += _LITERAL_BONUS
 
     chances = expit(logits)
     # "Performance" is near to much and is seldom written. "Battery" is written where it is meant.

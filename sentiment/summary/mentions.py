@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, compress, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +15,25 @@ from sentiment.summary.aspect_list import Aspect
 from sentiment.summary.corpus import Row
 from sentiment.summary.opinion_model import GENERAL, OpinionModel
 from sentiment.summary.opinions import Cache, Opinions
-from sentiment.summary.sentences import Sentence, Words, key, keys_in, tokens_of
+from sentiment.summary.sentences import (
+    LIST_JOINTS,
+    Sentence,
+    Words,
+    is_word,
+    key,
+    keys_in,
+    tokens_of,
+)
 
 Span = tuple[int, int]  # characters of a passage
 
-LEAST_LOGIT = -0.5  # below this, an opinion is about none of the names
-LITERAL_BONUS = 3.0  # for a name that the opinion uses
-_LEAST_CONFIDENCE = 0.5
+LEAST_LOGIT = -0.6  # below this, an opinion is about none of the names
+_LEAST_LOGIT_IN_A_LIST = 1.5
+# For a name that is used in the opinion's sentence, in its own words, and as its target.
+_BONUSES = 2.5, 1.0, 2.0
+_COST_OF_DOUBT = 4.0  # a doubtful opinion counts only where its aspect is plain
+_LEAST_CONFIDENCE = 0.4
+_PRONOUNS = {"it", "it's", "they", "they're"}
 _THE_WHOLE, _OTHER_THINGS = "*", ""  # in place of an aspect, whose name holds a word
 _SIDES = {"liked": labels.POSITIVE, "disliked": labels.NEGATIVE}
 
@@ -66,28 +78,57 @@ class Reading(NamedTuple):
             yield tokens[slice(*words)], tokens[slice(*target)]
 
     def about(self, aspects: Sequence[Aspect], model: OpinionModel) -> Sorted:
-        return sort(self.labelled(aspects, model), self.opinions)
+        return sort(*self.labelled(aspects, model))
 
-    def labelled(self, aspects: Sequence[Aspect], model: OpinionModel) -> list[Mention]:
-        """Each opinion goes to the nearest name or alias, if one is near enough."""
+    def labelled(
+        self, aspects: Sequence[Aspect], model: OpinionModel
+    ) -> tuple[list[Mention], Opinions]:
+        """Each opinion goes to the nearest name or alias, if one is near enough.
+
+        One that lists several, as "poor screen and keys" does, is repeated for each.
+        """
         owners = {x: aspect.name for aspect in aspects for x in aspect.aliases}
         owners |= {aspect.name: aspect.name for aspect in aspects}
-        scores = logits(self.opinions, [*owners, GENERAL], model)
-        scores[:, :-1] += LITERAL_BONUS * self.uses(list(owners))
+        scores, uses = logits(self.opinions, [*owners, GENERAL], model), self.uses(list(owners))
+        scores[:, :-1] += uses @ _BONUSES
         names = [*owners.values(), _THE_WHOLE, _OTHER_THINGS]
-        nearest = np.where(scores.max(axis=1) > LEAST_LOGIT, scores.argmax(axis=1), -1)
-        return self._mentions([names[i] for i in nearest])
+        evidence = scores + _COST_OF_DOUBT * np.log(self.opinions.confidence)[:, None]
+        nearest = np.where(evidence.max(axis=1) > LEAST_LOGIT, scores.argmax(axis=1), -1)
+        is_named = uses[..., 1] & (evidence[:, :-1] > _LEAST_LOGIT_IN_A_LIST)
+        own = [[names[i]] for i in nearest]
+        several = np.flatnonzero(is_named.sum(axis=1) > 1)
+        for i, (words, _) in zip(several, self.take(several).phrases(), strict=True):
+            if not LIST_JOINTS.isdisjoint(words):
+                own[i] = [*dict.fromkeys([*own[i], *compress(names, is_named[i])])]
+        repeated = self.take(np.repeat(np.arange(len(own)), np.fromiter(map(len, own), int)))
+        return repeated._mentions(list(chain.from_iterable(own))), repeated.opinions
 
-    def uses(self, names: Sequence[str]) -> Bool[np.ndarray, "opinions names"]:
-        """Whether each opinion's words hold each name."""
+    def uses(self, names: Sequence[str]) -> Bool[np.ndarray, "opinions names 3"]:
+        """Whether each name is in each opinion's sentence, in its own words, and in its target."""
         columns = defaultdict(list)
         for i, name in enumerate(names):
             columns[key(tokens_of(name.replace("_", " ")))].append(i)
-        found = np.zeros((len(self.opinions.sentence), len(names)), bool)
-        for row, (words, _) in zip(found, self.phrases(), strict=True):
-            for phrase in columns.keys() & keys_in(words):
-                row[columns[phrase]] = True
+        found = np.zeros((len(self.opinions.sentence), len(names), 3), bool)
+        judging = set(self.opinions.sentence[self.opinions.polarity != labels.NEUTRAL].tolist())
+        for row, i, (words, target) in zip(
+            found, self.opinions.sentence.tolist(), self.phrases(), strict=True
+        ):
+            parts = self.places[i][1].tokens, words, target
+            if not target and i - 1 not in judging and (meant := self._antecedent(i)):
+                parts = parts[0] + meant, words + meant, meant
+            for place, part in enumerate(parts):
+                if not (used := columns.keys() & keys_in(part)):
+                    break
+                row[[x for phrase in used for x in columns[phrase]], place] = True
         return found
+
+    def _antecedent(self, i: int) -> Words:
+        """What a sentence's opening pronoun stands for, if the one before ends in "the ..."."""
+        (row, own), (earlier_row, earlier) = self.places[i], self.places[i - 1]
+        if not (i and own.tokens[0] in _PRONOUNS and row is earlier_row):
+            return ()
+        last = tuple(filter(is_word, earlier.tokens))[-3:]
+        return last[last.index("the") + 1 :] if "the" in last else ()
 
     def _mentions(self, aspects: Sequence[str]) -> list[Mention]:
         found = []

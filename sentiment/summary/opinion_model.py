@@ -27,7 +27,6 @@ from sentiment.settings import DEFAULT_ENCODER
 from sentiment.summary.sentences import Words, spoken, tokens_of
 
 SHIPPED = Path(__file__).with_name("opinion_model.safetensors")
-_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"  # of the default encoder
 GENERAL = "overall"  # the name that praise or blame of the whole lies near
 
 _PIECES_PER_WORD = 6  # enough for any word; it bounds what a run of garbage can cost
@@ -60,9 +59,7 @@ class FrozenEncoder:
     """The pretrained encoder, as it was published."""
 
     def __init__(self, name: str = DEFAULT_ENCODER) -> None:
-        self.tokens, self.shape, self.params = bert.load(
-            name, _REVISION if name == DEFAULT_ENCODER else None
-        )
+        self.tokens, self.shape, self.params = bert.load(name)
         self._pieces = functools.lru_cache(2**16)(self._pieces_of)
 
     @property

@@ -16,7 +16,7 @@ from sentiment.data.review import Passage
 
 Words = tuple[str, ...]  # a sentence's tokens
 
-_LONGEST = 80  # tokens; text without full stops is read in parts of at most this many
+LONGEST = 80  # tokens; text without full stops is read in parts of at most this many
 
 _EMOTICON = r"(?<![\d(])[:;=]-?(?:[()]+|[DP](?!\w))|<3(?!\d)"
 _TOKEN = re.compile(
@@ -46,7 +46,7 @@ _HEADING = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _LONGEST_UNDER_A_HEADING = 5
-_LIST_JOINTS, _LONGEST_ITEM = word_set(", ; & / and"), 4
+LIST_JOINTS, _LONGEST_ITEM = word_set(", ; & / and"), 4
 _PAUSES = word_set(", ; : ( ) . .. ... - -- – — ! ?")
 
 
@@ -150,14 +150,14 @@ def _sentence_starts(cleaned: str) -> Iterator[int]:
 
 def _items(tokens: Sequence[str], start: int, stop: int) -> list[tuple[int, int]]:
     """Those of a list such as "location, staff and the view", or none for any other sentence."""
-    joints = [i for i in range(start, stop) if tokens[i] in _LIST_JOINTS]
+    joints = [i for i in range(start, stop) if tokens[i] in LIST_JOINTS]
     items = [(a + 1, b) for a, b in pairwise([start - 1, *joints, stop])]
     return items if all(end - first <= _LONGEST_ITEM for first, end in items) else []
 
 
 def _short_parts(tokens: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, int]]:
-    while stop - start > _LONGEST:
-        later = range(start + _LONGEST, start + _LONGEST // 2, -1)
+    while stop - start > LONGEST:
+        later = range(start + LONGEST, start + LONGEST // 2, -1)
         end = next((i for i in later if tokens[i - 1] in _PAUSES), later[0])
         yield start, end
         start = end

@@ -46,6 +46,6 @@ def to_arrays(examples: np.ndarray) -> Arrays:
 
 
 def from_arrays(arrays: Arrays) -> np.ndarray:
-    ends = np.cumsum(arrays["lengths"])[:-1]
-    tokens, weights = (np.split(arrays[name], ends) for name in ("tokens", "weights"))
+    ends = np.cumsum(arrays["lengths"])
+    tokens, weights = (np.split(arrays[name], ends)[:-1] for name in ("tokens", "weights"))
     return collect(map(Example, tokens, weights, arrays["extras"]))

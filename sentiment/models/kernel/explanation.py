@@ -6,19 +6,20 @@ equally among its words, so the words' shares and the bias add up to the score.
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from collections.abc import Iterator
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 from jaxtyping import Float, Int
 
+from sentiment.kernels import tiles
 from sentiment.kernels.catalogue import OrderSum
-from sentiment.kernels.tiles import ROWS
+from sentiment.models.kernel import wording
 from sentiment.models.kernel.examples import Example, collect
+from sentiment.models.kernel.features import Trace
 from sentiment.models.kernel.similarity import Similarity
 
-_PHRASES = 5
 _PHRASE_SPAN = 6  # phrases are sought within so many words; longer ones weigh little
 _PHRASE_WORDS = 4
 
@@ -34,31 +35,22 @@ class Explainer:
         self._factors = coefficients[:, None] * self._inverse_norms(supports)
         self._extras = coefficients @ np.array([support.extras for support in supports])
 
-    def explain(self, text: Example, words: Sequence[str], places: np.ndarray) -> dict[str, Any]:
-        """`places` says which of the review's `words` each token is."""
+    def explain(self, text: Example, trace: Trace) -> dict[str, Any]:
         # What a unit of each order's kernel with each support adds to the score.
         own = self._inverse_norms(collect([text]))
         worth = (self._factors * own * self._orders.mix) @ self._orders.weights
         worth *= self._orders.decay**2
-        shares = np.zeros(len(words))
-        shares[places] = _token_shares(text, self._supports, worth, self._orders.decay)
+        shares = _token_shares(text, self._supports, worth, self._orders.decay)
 
         phrases: dict[str, float] = defaultdict(float)
         for tokens, share in _phrase_shares(text, self._supports, worth, self._orders.decay):
-            phrases[_phrase(words, places[list(tokens)])] += share
-        heaviest = sorted(filter(phrases.get, phrases), key=lambda x: -abs(phrases[x]))[:_PHRASES]
-        return {
-            "bias": _rounded(self._extras @ text.extras),
-            "words": [
-                {"word": x, "share": _rounded(y)} for x, y in zip(words, shares, strict=True)
-            ],
-            "phrases": [{"phrase": x, "share": _rounded(phrases[x])} for x in heaviest],
-        }
+            phrases[wording.phrase(trace.words, trace.places[list(tokens)])] += share
+        return wording.explanation(trace, shares, phrases, self._extras @ text.extras)
 
     def _inverse_norms(self, examples: np.ndarray) -> Float[np.ndarray, "n outputs"]:
         if not self._orders.normalize:
             return np.ones((len(examples), 1))
-        blocks = np.split(examples, range(ROWS, len(examples), ROWS))
+        blocks = np.split(examples, range(tiles.rows(), len(examples), tiles.rows()))
         own = np.concatenate([np.einsum("iio->io", self._raw.of_words(x, x)) for x in blocks])
         return 1 / np.sqrt(np.where(own > 0, own, 1).astype(float))
 
@@ -139,12 +131,3 @@ class _Chains:
             total, kept = np.bincount(to, reached, len(places)) * weights, counts > 0
             self._found[words] = owners[kept], places[kept], total[kept]
         return self._found[words]
-
-
-def _phrase(words: Sequence[str], places: np.ndarray) -> str:
-    rest = (" ..." * int(b - a > 1) + f" {words[b]}" for a, b in pairwise(places))
-    return words[places[0]] + "".join(rest)
-
-
-def _rounded(value: float) -> float:
-    return float(f"{value:.7g}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 
 from sentiment.data.text import Cleaned
 from sentiment.errors import SentimentError
@@ -34,7 +34,10 @@ class KernelModel(Scorer):
     rule: str
 
     def inputs(self, reviews: Sequence[Cleaned]) -> Arrays:
-        return examples.to_arrays(examples.collect(map(self.features.example, reviews)))
+        return self.features.encoded(reviews)._asdict()
+
+    def has_known_words(self, inputs: Arrays) -> Bool[np.ndarray, " n"]:
+        return inputs["lengths"] > 0
 
     def scores(self, inputs: Arrays) -> Float[np.ndarray, " n"]:
         rule = voting.RULES[self.rule]
@@ -46,8 +49,9 @@ class KernelModel(Scorer):
             progress.reach(len(scores))
         return np.array(scores)
 
-    def explanation(self, review: Cleaned) -> Prediction:
-        return self._explainer.explain(*self.features.traced(review))
+    def explanations(self, reviews: Sequence[Cleaned]) -> list[Prediction]:
+        texts, traces = self.features.traced(reviews)
+        return list(map(self._explainer.explain, examples.from_arrays(texts._asdict()), traces))
 
     @cached_property
     def _explainer(self) -> Explainer:

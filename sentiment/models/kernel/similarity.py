@@ -7,15 +7,16 @@ import numpy as np
 from jaxtyping import Float
 
 from sentiment.errors import look_up
+from sentiment.kernels import tiles
 from sentiment.kernels.catalogue import KERNELS, BatchKernel
 from sentiment.kernels.inputs import Texts
-from sentiment.kernels.tiles import ROWS
+from sentiment.models.kernel.examples import from_arrays
+from sentiment.models.kernel.features import Encoded
 from sentiment.runtime import hosts
 from sentiment.settings import KernelSettings, Words
 
-_COLUMNS_PER_DEVICE = 128
 _BULK = 4  # tiles in one call where there are that many, since each call has a fixed cost
-_USUAL_WIDTH = 256
+_USUAL_WIDTH, _SAMPLE = 256, 64
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,16 @@ class Similarity:
         rows, columns = (np.array([x.extras for x in side]) for side in (a, b))
         return (self.of_words(a, b) + np.sum(rows[:, None] * columns, axis=-1)).astype(np.float32)
 
+    def usual_norm(self, texts: Encoded) -> float:
+        """The median of the first few texts' norms, without their extra features."""
+        some = from_arrays(texts._asdict())[:_SAMPLE]
+        return float(np.sqrt(np.median(np.diag(self.of_words(some, some)))))
+
     def of_words(self, a: np.ndarray, b: np.ndarray) -> Float[np.ndarray, "n m ..."]:
-        """For at most `ROWS` examples in `a`, and at least one on each side."""
-        result, row_tiles = None, list(self._tiles(a, ROWS))
-        for columns, t in self._tiles(b, _COLUMNS_PER_DEVICE * max(2, hosts.mesh().size), _BULK):
+        """For at most a block of examples in `a`, and at least one on each side."""
+        result, row_tiles = None, list(self._tiles(a, tiles.rows()))
+        width = min(2 * tiles.rows(), 1024) * max(2, hosts.mesh().size)
+        for columns, t in self._tiles(b, width, _BULK):
             for rows, s in row_tiles:
                 tile = np.asarray(self.kernel(s, t))[: len(rows), : len(columns)]
                 if result is None:

@@ -84,6 +84,7 @@ class Classifier(NamedTuple):
         values: dict[str, Any] = {"words": self.tokens.words}
         if isinstance(self.tokens, WordPieces):
             values["lowercase_pieces"] = self.tokens.lowercase
+            values["tokenizer"] = self.tokens.rules
         if isinstance(self.network, EncoderNetwork):
             values["shape"] = self.network.shape._asdict()
         return Saved({"backbone": values}, nested(_WEIGHTS, flatten_dict(self.params, sep=":")))
@@ -94,7 +95,11 @@ class Classifier(NamedTuple):
     ) -> "Classifier":
         values = saved.metadata["backbone"]
         words, lowercase = values["words"], values.get("lowercase_pieces")
-        tokens = Vocabulary(words) if lowercase is None else WordPieces(words, lowercase)
+        tokens = (
+            Vocabulary(words)
+            if lowercase is None
+            else WordPieces(words, lowercase, values.get("tokenizer"))
+        )
         network = (
             recurrent_network(run.model, tokens.size, aspects, classes)
             if isinstance(run.model, settings.Network)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 
 from sentiment.data.labels import NEGATIVE, NEUTRAL, POSITIVE
 from sentiment.data.splits import Splits
@@ -30,6 +30,11 @@ class StarModel(Scorer):
     def inputs(self, reviews: Sequence[Cleaned]) -> Arrays:
         return self.classifier.cut(review.whole for review in reviews)._asdict()
 
+    def has_known_words(self, inputs: Arrays) -> Bool[np.ndarray, " n"]:
+        cut = Passages(**inputs)
+        starts = (np.cumsum(cut.lengths) - cut.lengths)[np.cumsum(cut.counts) - cut.counts]
+        return np.logical_or.reduceat(self.classifier.tokens.are_words(cut.tokens), starts)
+
     def scores(self, inputs: Arrays) -> Float[np.ndarray, " n"]:
         """The log-odds of the expected place on the scale, over all passages of each review."""
         cut = Passages(**inputs)
@@ -53,7 +58,7 @@ def prepare(run: NeuralSettings, goal: Target, splits: Splits) -> Training[StarM
     task = training.Task(["opinion"], np.eye(len(_STEPS), dtype=bool), polarity, _closeness)
     steps = [np.rint(2 * goal.values(part) + 2).astype(np.int32)[:, None] for part in splits[:2]]
     learner, head = training.learner(run, task, splits, steps), Head.of(goal, splits.train)
-    return Training(learner, lambda x: StarModel(head, learner.best(x)).calibrated(splits.dev))
+    return Training(learner, lambda x: StarModel(head, learner.best(x)))
 
 
 def _closeness(labels: np.ndarray, log_probabilities: np.ndarray) -> float:

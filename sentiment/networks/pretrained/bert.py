@@ -51,8 +51,8 @@ class Pretrained(NamedTuple):
     params: dict[str, Any]
 
 
-def load(name: str, revision: str | None = None) -> Pretrained:
-    folder = hub.locate(name, revision)
+def load(name: str) -> Pretrained:
+    folder = hub.locate(name)
     try:
         config = json.loads((folder / hub.CONFIG).read_bytes())
         names = _NAMES.get(config.get("model_type"))
@@ -65,8 +65,9 @@ def load(name: str, revision: str | None = None) -> Pretrained:
         tokens, (layers, *sizes) = WordPieces.read(folder), (config[x] for x in names.sizes)
         params = _params(_tensors(folder / hub.WEIGHTS), names, layers)
         counts = len(params["words"]), len(params["positions"]), layers
-        marks = tokens.ids["[CLS]"], tokens.ids["[SEP]"]
-        shape = Architecture._make((*counts, *sizes, config.get("layer_norm_eps", 1e-12), *marks))
+        shape = Architecture._make(
+            (*counts, *sizes, config.get("layer_norm_eps", 1e-12), *tokens.marks)
+        )
     except SentimentError:
         raise
     except (OSError, KeyError, ValueError, safetensors.SafetensorError) as error:

@@ -1,0 +1,1 @@
+"""The tuned kernel model in its explicit form: a weight for each short gappy subsequence."""

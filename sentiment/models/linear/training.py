@@ -1,0 +1,96 @@
+"""Trains a linear model on reviews."""
+
+from collections.abc import Sequence
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float
+
+from sentiment.data.review import Review
+from sentiment.kernels import gappy
+from sentiment.kernels.gappy import BLOCK_TEXTS, Block, Shape
+from sentiment.kernels.tiles import padded
+from sentiment.learners import margin
+from sentiment.models.base import Training
+from sentiment.models.kernel import features, similarity
+from sentiment.models.kernel.features import Encoded
+from sentiment.models.linear.model import LinearModel, explicit
+from sentiment.models.scorer import Head
+from sentiment.models.targets import Target
+from sentiment.runtime.progress import log
+from sentiment.settings import KernelSettings
+
+# Added to each count, so that a rare subsequence does not pass for a telling one.
+_SMOOTHING = 1.0
+_FLOOR = 0.1  # so that one which both classes use alike can still count
+
+_counted = jax.jit(gappy.counted, static_argnums=0, donate_argnums=1)
+_squared_norms = jax.jit(gappy.squared_norms, static_argnums=0)
+_features = jax.jit(gappy.features, static_argnums=0)
+
+
+def prepare(run: KernelSettings, goal: Target, reviews: Sequence[Review]) -> Training[LinearModel]:
+    targets, importance = goal.values(reviews), np.array([x.weight for x in reviews])
+    is_taught = (np.abs(targets) == 1) | (run.train.ratings == "all")
+    norm_of = similarity.of(run).usual_norm if run.kernel.normalize == "none" else lambda _: 1.0
+    fitted, parts = features.fit(features.Options.of(run), reviews, targets * importance, norm_of)
+    blocks = [part.take(*x) for part in parts for x in gappy.portions(part.lengths)]
+    words = len(fitted.vocabulary.words)
+    log.info("Training on %s reviews, with %s words.", f"{is_taught.sum():,}", f"{words:,}")
+
+    def by_block(values: np.ndarray) -> Float[np.ndarray, "blocks texts ..."]:
+        own = np.split(values, np.cumsum([len(x.lengths) for x in blocks])[:-1])
+        return np.stack([padded(x, BLOCK_TEXTS) for x in own]).astype(np.float32)
+
+    shape, parameters = explicit(run.kernel)
+    needs_counts = run.kernel.contrast or run.train.bayes
+    counts = _counts(shape, blocks if needs_counts else (), by_block(targets * importance))
+    parameters = jax.device_put(parameters._replace(scales=_scales(counts, run.kernel.contrast)))
+    squares = np.stack([np.asarray(_squared_norms(shape, parameters, _block(x))) for x in blocks])
+
+    flat, extras = squares.reshape(-1, shape.orders), np.concatenate([x.extras for x in blocks])
+    normalised = flat * gappy.factors_of(flat, np.asarray(parameters.weights), shape.normalize) ** 2
+    examples = margin.Example(
+        np.stack([_block(x).bounds for x in blocks]),
+        by_block(extras),
+        normalised.sum(axis=1).reshape(len(blocks), -1) + by_block(np.sum(extras**2, axis=1)),
+        by_block(targets),
+        by_block(run.train.cost * importance * is_taught),
+    )
+
+    def occurrences(i: int) -> gappy.Occurrences:
+        return _features(shape, parameters, _block(blocks[i]), squares[i])
+
+    def finish(state: margin.State) -> LinearModel:
+        sparse = _with_bayes(state.weights.sparse, counts, run.train.bayes)
+        learned = jax.device_get((parameters, state.weights._replace(sparse=sparse)))
+        return LinearModel(Head.of(goal, reviews), fitted, shape, *learned)
+
+    return Training(margin.Blocked(occurrences, examples, 2**shape.bits, run.train.epochs), finish)
+
+
+def _block(texts: Encoded) -> Block:
+    return gappy.block_of(texts.lengths, texts.tokens, texts.weights)
+
+
+def _counts(
+    shape: Shape, blocks: Sequence[Encoded], votes: Float[np.ndarray, "blocks texts"]
+) -> Float[Array, "2 features"]:
+    counts = jax.device_put(np.zeros((2, 2**shape.bits), np.float32))
+    for texts, own in zip(blocks, votes, strict=False):
+        counts = jax.block_until_ready(_counted(shape, counts, _block(texts), own))
+    return counts
+
+
+@jax.jit
+def _scales(counts: Float[Array, "2 features"], power: float) -> Float[Array, " features"]:
+    return (abs(features.log_count_ratios(counts, _SMOOTHING)) + _FLOOR) ** power
+
+
+@jax.jit
+def _with_bayes(weights: Array, counts: Float[Array, "2 features"], share: float) -> Array:
+    """Naive Bayes errs on other reviews than the margin learner does, so their sum beats both."""
+    ratios, seen = features.log_count_ratios(counts, _SMOOTHING), counts.sum(axis=0)
+    ours, theirs = (jnp.sum(seen * x**2) for x in (weights, ratios))
+    return weights + share * jnp.sqrt(ours / (theirs + 1e-9)) * ratios
