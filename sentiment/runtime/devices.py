@@ -11,7 +11,7 @@ def use_every_core() -> None:
 
     For entry points only: it changes the process, and must run before NumPy or JAX is imported.
     """
-    # Idle BLAS threads otherwise spin on those cores, which slows a run with a budget by half.
+    # Idle BLAS threads otherwise spin on those cores, and take them from JAX.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # 2^16 cycles
     if "xla_force_host_platform_device_count" in os.environ.get("XLA_FLAGS", ""):
         return

@@ -91,6 +91,8 @@ class Reading(NamedTuple):
         owners |= {aspect.name: aspect.name for aspect in aspects}
         scores, uses = logits(self.opinions, [*owners, GENERAL], model), self.uses(list(owners))
         scores[:, :-1] += uses @ _BONUSES
+        # "Lovely collar" is no verdict on the whole, where the collar is asked for.
+        np.maximum(scores[:, :-1], scores[:, -1:], out=scores[:, :-1], where=uses[..., 2])
         names = [*owners.values(), _THE_WHOLE, _OTHER_THINGS]
         evidence = scores + _COST_OF_DOUBT * np.log(self.opinions.confidence)[:, None]
         nearest = np.where(evidence.max(axis=1) > LEAST_LOGIT, scores.argmax(axis=1), -1)

@@ -13,7 +13,7 @@ from sentiment.data.labels import NEUTRAL
 from sentiment.networks.opinion_heads import unit
 from sentiment.summary.mentions import Mention
 from sentiment.summary.opinions import Opinions
-from sentiment.summary.sentences import word_set
+from sentiment.summary.sentences import FUNCTION_WORDS, word_set
 
 _SAMPLE = 2000  # opinions that are compared with each other
 _ALIKE = 0.6  # the mean cosine within a reason
@@ -56,7 +56,8 @@ def _clusters(opinions: Opinions) -> tuple[Int[np.ndarray, " n"], Float[np.ndarr
 def _name(mentions: Sequence[Mention], typicality: Float[np.ndarray, " n"]) -> str:
     """The words of one of the opinions: typical, short, and like what the others wrote."""
     phrases = [_LEAD_IN.sub("", _plain(x)) for x in mentions]
-    shares = Counter(word for phrase in phrases for word in set(phrase.split()))
+    shares = Counter(word for phrase in phrases for word in set(phrase.split()) - FUNCTION_WORDS)
+    repeats = Counter(phrases)
 
     def merit(i: int) -> tuple[float, str]:
         words = phrases[i].split()
@@ -65,9 +66,10 @@ def _name(mentions: Sequence[Mention], typicality: Float[np.ndarray, " n"]) -> s
         length = (
             0.03 * max(len(words) - _NAME_WORDS, 0) + 0.15 * (len(words) < 2) + 0.3 * is_cut_off
         )
-        return round(
-            typicality[i] + 0.5 * mentions[i].confidence + 0.3 * usual**0.5 - length, 4
-        ), phrases[i]
+        likeness = 0.3 * usual**0.5 + 0.05 * np.log(repeats[phrases[i]])
+        return round(typicality[i] + 0.5 * mentions[i].confidence + likeness - length, 4), phrases[
+            i
+        ]
 
     return max(map(merit, range(len(phrases))))[1]
 
