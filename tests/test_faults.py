@@ -220,6 +220,7 @@ def test_a_run_in_a_bucket_survives_a_cut_upload_and_a_stale_lock(bucket, unbrok
         "history.csv",
         "history.png",
         "tensorboard",
+        "checkpoints",
     }
 
 

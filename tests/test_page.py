@@ -156,6 +156,14 @@ def test_search(page):
     expect(page.locator("#reviews")).to_contain_text("No review matches")
 
 
+def test_a_search_finds_words_from_their_start(page):
+    def finds(typed, text):
+        return page.evaluate("([x, y]) => wordPattern(x).test(y)", [typed, text])
+
+    assert all(finds(*x) for x in [("ad", "the ads"), ("crash", "it crashes"), ("$5 (", "a $5 (x")])
+    assert not any(finds(*x) for x in [("ad", "adult"), ("ai", "wait"), ("a.c", "abc")])
+
+
 def test_changes_and_two_groups_side_by_side(page):
     rising = page.locator("#changes li", has_text="code never comes")
     assert re.search(

@@ -15,7 +15,7 @@ _TIME_TO_PAINT = """async changed => {
   await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
   return performance.now() - start;
 }"""
-_VIEWS = ({"stars": "4-5"}, {"stars": "", "search": "e"}, {"search": ""})
+_VIEWS = ({"stars": "4-5"}, {"stars": "", "search": "the"}, {"search": ""})
 
 
 def lines(report: Path, rounds: int) -> Iterator[str]:

@@ -30,11 +30,14 @@ class Account:
             self._first_rows[reason].append(row)
 
     def __str__(self) -> str:
+        return self.described(with_rows=True)
+
+    def described(self, with_rows: bool) -> str:
         line = f"Read {self.read:,} row{'s' * (self.read != 1)} and used {self.used:,}."
         for heading, counts in (("Left out", self.left_out), ("Used despite", self.flawed)):
-            if counts:
-                line += f" {heading}: {'; '.join(self._entry(*x) for x in counts.items())}."
-        return line + (" Data rows count from 0." if self._first_rows else "")
+            entries = (self._entry(x, n) if with_rows else f"{n:,} {x}" for x, n in counts.items())
+            line += f" {heading}: {'; '.join(entries)}." * bool(counts)
+        return line + " Data rows count from 0." * bool(with_rows and self._first_rows)
 
     def _entry(self, reason: str, count: int) -> str:
         rows = ", ".join(map(str, self._first_rows[reason])) + ", ..." * (count > _ROWS_SHOWN)

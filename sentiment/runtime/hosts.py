@@ -5,23 +5,28 @@ the arithmetic. Only the first one touches the work directory, so they need no c
 """
 
 import contextlib
+import json
 import os
 import pickle
 import re
 import socket
 import zlib
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import jax
 import numpy as np
+from jax._src import distributed  # no public function exchanges values before the devices exist
+from jax.experimental import multihost_utils
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from sentiment.errors import SentimentError
+from sentiment.runtime import devices
 
 AXIS = "devices"
 # In each process. Cores share one memory, in which more copies of the weights would crowd.
 _MOST_CPU_COPIES = 4
+_PATIENCE = 300_000  # milliseconds
 _Result = TypeVar("_Result")
 
 # Only `join` sets it. In another's program the processes may each have data of their own.
@@ -40,7 +45,25 @@ def join() -> None:
             f"Cannot join the other processes ({type(error).__name__}: {error}).\nOutside a TPU "
             "pod or Slurm, set JAX_COORDINATOR_ADDRESS, JAX_NUM_PROCESSES and JAX_PROCESS_ID."
         ) from None
+    _use_equally_many_cores()
     _is_joined = True
+
+
+def _use_equally_many_cores() -> None:
+    """XLA compiles for its number of threads, and programs that differ wait for each other forever.
+
+    That number is fixed when the devices are made, so it is agreed through the coordinator.
+    """
+    state: Any = distributed.global_state
+    own = [devices.core_count(), jax.config.jax_num_cpu_devices]  # type: ignore[attr-defined]
+    state.client.key_value_set(f"cores/{state.process_id}", json.dumps(own))
+    given = [
+        json.loads(state.client.blocking_key_value_get(f"cores/{i}", _PATIENCE))
+        for i in range(state.num_processes)
+    ]
+    cores, cpu_devices = np.min(given, axis=0).tolist()
+    os.environ["NPROC"] = str(cores)
+    jax.config.update("jax_num_cpu_devices", cpu_devices)
 
 
 def _cluster() -> dict[str, Any]:
@@ -76,10 +99,9 @@ def is_first() -> bool:
 
 
 def mesh(most: int | None = None) -> Mesh:
-    """All devices, or about `most` of them. Every process gives as many, and at least one."""
+    """All devices, or about `most` of them. Every process has its share, and at least one."""
     processes = range(count()) if count() > 1 else [jax.process_index()]
-    fewest = min(len(jax.local_devices(i)) for i in processes)
-    each = min(fewest, -(-(most or jax.device_count()) // count()))
+    each = -(-(most or jax.device_count()) // count())
     return Mesh([x for i in processes for x in jax.local_devices(i)[:each]], (AXIS,))
 
 
@@ -107,27 +129,14 @@ def gathered(array: jax.Array) -> np.ndarray:
     """The whole of a sharded array, in every process."""
     if array.is_fully_addressable or array.is_fully_replicated:
         return np.asarray(array)
-    whole = NamedSharding(cast(NamedSharding, array.sharding).mesh, PartitionSpec())
-    return np.asarray(jax.jit(_unchanged, out_shardings=whole)(array))
-
-
-def _unchanged(array: jax.Array) -> jax.Array:
-    return array
-
-
-def _from_each(row: np.ndarray) -> np.ndarray:
-    """Every process's row. JAX's own function needs them to have equally many devices."""
-    sharding = NamedSharding(mesh(1), PartitionSpec(AXIS))
-    return gathered(
-        jax.make_array_from_callback((count(), len(row)), sharding, lambda _: row[None])
-    )
+    return multihost_utils.process_allgather(array, tiled=True)
 
 
 def largest(*values: int) -> list[int]:
     """Of each value, the largest that any process gives."""
     if count() == 1:
         return list(values)
-    return _from_each(np.array(values, np.int32)).max(axis=0).tolist()
+    return multihost_utils.process_allgather(np.array(values, np.int32)).max(axis=0).tolist()
 
 
 def check_same(value: object, what: str) -> None:
@@ -153,7 +162,7 @@ def on_first(work: Callable[[], _Result]) -> _Result:
             message = pickle.dumps((None, failure))
     (size,) = largest(len(message))
     words = np.frombuffer(message.ljust(size + -size % 4, b"\0"), np.uint32)
-    result, error = pickle.loads(_from_each(words)[0].tobytes())
+    result, error = pickle.loads(multihost_utils.broadcast_one_to_all(words).tobytes())
     if error:
         raise error
     return result

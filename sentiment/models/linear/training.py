@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
@@ -46,7 +45,8 @@ def prepare(run: KernelSettings, goal: Target, reviews: Sequence[Review]) -> Tra
     shape, parameters = explicit(run.kernel)
     needs_counts = run.kernel.contrast or run.train.bayes
     counts = _counts(shape, blocks if needs_counts else (), by_block(targets * importance))
-    parameters = jax.device_put(parameters._replace(scales=_scales(counts, run.kernel.contrast)))
+    scales, ratios, seen = _contrasts(counts, run.kernel.contrast)
+    parameters = jax.device_put(parameters._replace(scales=scales))
     squares = np.stack([np.asarray(_squared_norms(shape, parameters, _block(x))) for x in blocks])
 
     flat, extras = squares.reshape(-1, shape.orders), np.concatenate([x.extras for x in blocks])
@@ -63,9 +63,11 @@ def prepare(run: KernelSettings, goal: Target, reviews: Sequence[Review]) -> Tra
         return _features(shape, parameters, _block(blocks[i]), squares[i])
 
     def finish(state: margin.State) -> LinearModel:
-        sparse = _with_bayes(state.weights.sparse, counts, run.train.bayes)
-        learned = jax.device_get((parameters, state.weights._replace(sparse=sparse)))
-        return LinearModel(Head.of(goal, reviews), fitted, shape, *learned)
+        sparse, dense = jax.device_get(state.weights)
+        weights = margin.Weights(_with_bayes(sparse, ratios, seen, run.train.bayes), dense)
+        return LinearModel(
+            Head.of(goal, reviews), fitted, shape, jax.device_get(parameters), weights
+        )
 
     return Training(margin.Blocked(occurrences, examples, 2**shape.bits, run.train.epochs), finish)
 
@@ -84,13 +86,13 @@ def _counts(
 
 
 @jax.jit
-def _scales(counts: Float[Array, "2 features"], power: float) -> Float[Array, " features"]:
-    return (abs(features.log_count_ratios(counts, _SMOOTHING)) + _FLOOR) ** power
+def _contrasts(counts: Float[Array, "2 features"], power: float) -> tuple[Array, Array, Array]:
+    """Each feature's scale, its log-count ratio, and how many reviews hold it."""
+    ratios = features.log_count_ratios(counts, _SMOOTHING)
+    return (abs(ratios) + _FLOOR) ** power, ratios, counts.sum(axis=0)
 
 
-@jax.jit
-def _with_bayes(weights: Array, counts: Float[Array, "2 features"], share: float) -> Array:
+def _with_bayes(weights: np.ndarray, ratios: Array, seen: Array, share: float) -> np.ndarray:
     """Naive Bayes errs on other reviews than the margin learner does, so their sum beats both."""
-    ratios, seen = features.log_count_ratios(counts, _SMOOTHING), counts.sum(axis=0)
-    ours, theirs = (jnp.sum(seen * x**2) for x in (weights, ratios))
-    return weights + share * jnp.sqrt(ours / (theirs + 1e-9)) * ratios
+    ours, theirs = (np.sum(np.asarray(seen) * np.asarray(x) ** 2) for x in (weights, ratios))
+    return weights + share * np.sqrt(ours / (theirs + 1e-9)) * np.asarray(ratios)

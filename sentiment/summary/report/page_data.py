@@ -33,7 +33,6 @@ _RULES = {
     "falseAlarms": significance.FALSE_ALARMS,
     "priorities": priorities.SHOWN,
     "fromOneAspect": priorities.FROM_ONE_ASPECT,
-    "leastGap": priorities.LEAST_GAP,
 }
 
 
@@ -47,7 +46,7 @@ def gathered(summary: Findings) -> dict[str, Any]:
         marks[x.row.review.row, x.passage][x.quote].append(i)
     in_period = periods.numbers(summary.days, summary.periods)
     return {
-        "rules": _RULES,
+        "rules": _RULES | {"leastGap": priorities.least_gap(summary)},
         "tellsNeutral": summary.tells_neutral,
         "hasRemainder": not summary.by_trained_model,
         "aspects": aspects,

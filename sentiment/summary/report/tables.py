@@ -110,7 +110,7 @@ def reason_rows(summary: Findings) -> Rows:
     ranks = {
         (aspect, *reason[:2]): rank
         for polarity in (labels.NEGATIVE, labels.POSITIVE)
-        for rank, (aspect, reason) in enumerate(priorities.ranked(everything.lines, polarity), 1)
+        for rank, (aspect, reason) in enumerate(priorities.ranked(summary, polarity), 1)
     }
     for line in everything.lines:
         for polarity, name, units, stars, typical in sorted(line.reasons, key=lambda x: x.polarity):

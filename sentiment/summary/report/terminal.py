@@ -34,7 +34,7 @@ def text(summary: Findings) -> str:
     shown = [[name, *cells] for name, cells in table.items() if any(cells)]
     parts = [
         summary.warning,
-        _first_to_fix(summary.scopes[0]),
+        _first_to_fix(summary),
         aligned(list(zip(*shown, strict=True))),
         "\n".join(summary.remainder),
         _reasons(overall, labels.NEGATIVE, "What goes wrong, with the number of reviews"),
@@ -66,11 +66,12 @@ def _reasons(lines: Sequence[tally.Line], polarity: int, title: str) -> str:
     return "\n".join([title, *rows]) if rows else ""
 
 
-def _first_to_fix(scope: tally.Scope) -> str:
+def _first_to_fix(summary: Findings) -> str:
+    scope = summary.scopes[0]
     rows = [
         f"  {i}. {aspect}: {_short(x.name)} ({len(x.units) / len(scope.units):.1%} of reviews"
         + (f", {x.stars.with_complaint:.1f} stars)" if x.stars else ")")
-        for i, (aspect, x) in enumerate(priorities.ranked(scope.lines, labels.NEGATIVE), 1)
+        for i, (aspect, x) in enumerate(priorities.ranked(summary, labels.NEGATIVE), 1)
     ]
     return "\n".join(["What to fix first", *map(_printable, rows)]) if rows else ""
 

@@ -68,7 +68,10 @@ function remainder({ whole: verdicts, said }) {
     (total ? ` Of the ${whole(total)} particular complaints, ${Math.round((100 * other) / total)}% fall under no aspect.` : "");
 }
 
+const revealOpenAspect = block => document.querySelector("tr.line:has([aria-expanded=true])")?.scrollIntoView({ block });
+
 function drawAspects(figures, isPrinting) {
+  if (!figures.overall.reviews.length) return fill("aspects");
   const { overall } = figures, shown = columns(figures);
   const sorter = shown.find(x => x.key && x.name === view("sort")) ?? shown[1];
   const direction = view("order") === "ascending" ? "ascending" : "descending";
@@ -76,11 +79,12 @@ function drawAspects(figures, isPrinting) {
   const sortBy = column => () =>
     go({ sort: column.name, order: (column === sorter ? direction === "descending" : column.startsLow) ? "ascending" : "" });
   const head = column => make("th", { class: column.kind, scope: "col", "aria-sort": column === sorter ? direction : null },
-    column.key ? button(`sort ${column.name}`, sortBy(column), {}, column.name, column.long && make("span", { class: "long" }, column.long)) : column.name);
+    // A browser leaves buttons out of the headings that it repeats on each sheet.
+    column.key && !isPrinting ? button(`sort ${column.name}`, sortBy(column), {}, column.name, column.long) : [column.name, column.long]);
   const row = line => {
     const isOpen = line.name === view("aspect");
     return [
-      make("tr", { class: "line", onclick: () => go({ aspect: isOpen ? "" : line.name, reason: "" }) },
+      make("tr", { class: "line", onclick: () => (go({ aspect: isOpen ? "" : line.name, reason: "" }), revealOpenAspect("nearest")) },
         make("th", { scope: "row" }, button(`aspect ${line.name}`, null, { "aria-expanded": isOpen }, capital(line.name))),
         shown.slice(1).map(x => make("td", { class: x.kind }, x.cell(line)))),
       (isOpen || (isPrinting && line.size > 0)) && detail(overall, line, shown.length)];

@@ -21,6 +21,6 @@ function drawChanges({ overall, changed }, isPrinting) {
         make("p", { class: "soft" }, own.map(where).join(" · "))));
   };
   const [items, more] = growing("changes", [...topics.values()], isPrinting ? Infinity : CHANGES_AT_FIRST, item);
-  fill("changes", heading("What is changing", `Complaints from ${data.periods[start].replace(/^Week/, "the week")}, against those before.`),
+  fill("changes", heading("What is changing", `The share of reviews that complain since ${data.periods[start].replace(/^Week/, "the week")} began, against the time before.`),
     items.length ? make("ul", {}, items) : make("p", { class: "soft" }, "No complaint is clearly rising or falling."), more);
 }

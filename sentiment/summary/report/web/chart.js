@@ -2,14 +2,15 @@
 function course(overall, reviews) {
   overall.sizes ??= perPeriod(overall.reviews);
   const counts = perPeriod(reviews);
-  return overall.sizes.flatMap((size, period) => (size ? { period, size, count: counts[period], share: counts[period] / size } : []));
+  return overall.sizes.flatMap((size, period) => (size >= rules.fewestReviews ? { period, size, count: counts[period], share: counts[period] / size } : []));
 }
 
 const through = (points, x, y, kind) =>
   make("polyline", { class: kind, points: points.map(p => `${x(p.period)},${y(p.share)}`).join(" ") });
 
 function sparkline(overall, line) {
-  const points = course(overall, line.sides[NEGATIVE]).filter(x => x.size >= rules.fewestReviews);
+  const points = course(overall, line.sides[NEGATIVE]);
+  if (points.length < 2) return null;
   const top = Math.max(0.01, ...points.map(x => x.share));
   return make("svg", { width: 64, height: 20, "aria-hidden": true },
     make("line", { class: "axis", x1: 0, x2: 64, y1: 19, y2: 19 }),
@@ -22,7 +23,7 @@ function chart(overall, line, reason) {
     points: course(overall, reason?.reviews ?? line.sides[polarity]),
   }));
   const { points } = series[0];
-  if (points.length < 2) return null;
+  if (points.length < 2) return data.periods.length > 0 && make("p", { class: "soft" }, `A trend needs two periods with ${rules.fewestReviews} reviews each.`);
   const width = Math.min(720, innerWidth - 50), [left, right, top, bottom] = [56, width - 24, 10, 140];
   const highest = Math.max(0.001, ...series.flatMap(x => x.points.map(p => p.share)));
   const step = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25].find(x => 4 * x >= highest), steps = Math.ceil(highest / step);

@@ -20,7 +20,7 @@ function locate(mention) {
   }
 }
 
-const searchable = text => text.toLowerCase().replace(/[’‘]/g, "'").replace(/\s+/g, " ");
+const searchable = text => text.toLowerCase().replace(/[’‘]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, " ");
 let searchTexts;
 
 function searchText(row) {

@@ -5,8 +5,9 @@ const TYPING_PAUSE = 150; // milliseconds
 function makeFilters() {
   const choice = (name, label, options) => select(name, label, options, "", value => go({ [name]: value }));
   const days = rows.day.filter(x => x !== null), limit = f => isoDate(days.reduce((a, b) => f(a, b)));
+  const isTyped = date => !date.startsWith("0"); // a year passes through 0002, 0020 and 0202
   const day = (name, label) => make("label", {}, make("span", {}, label), make("input",
-    { type: "date", "data-key": name, min: limit(Math.min), max: limit(Math.max), onchange: x => go({ [name]: x.target.value }) }));
+    { type: "date", "data-key": name, min: limit(Math.min), max: limit(Math.max), onchange: x => isTyped(x.target.value) && go({ [name]: x.target.value }) }));
   let timer;
   const search = ({ target }) => {
     clearTimeout(timer);

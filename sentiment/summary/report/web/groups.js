@@ -10,8 +10,8 @@ function groupTable(scopes, different) {
     const worst = scope.lines.reduce((a, b) => (b.counts[NEGATIVE] > a.counts[NEGATIVE] ? b : a)), size = scope.reviews.length;
     // All are there for printing.
     return make("tr", { class: i >= shown ? "extra" : null },
-      make("th", { scope: "row" }, button(`group ${i}`, () => go({ [filterName(scope.split)]: scope.value }), { class: "title" }, scope.value)),
-      make("td", {}, whole(size), scope.stars.count > 0 && make("small", {}, ` ${scope.stars.mean.toFixed(1)}★`)),
+      make("th", { scope: "row" }, button(`group ${i}`, () => (go({ [filterName(scope.split)]: scope.value }), byId("clear").focus()), { class: "title" }, scope.value)),
+      make("td", {}, whole(size), scope.stars.count > 0 && make("small", {}, ` (${scope.stars.mean.toFixed(1)}★)`)),
       make("td", { class: "left" }, worst.counts[NEGATIVE] > 0 &&
         make("span", { class: "difference" }, `Commonest: ${worst.name}, ${percent(worst.counts[NEGATIVE] / size)}`), marks.get(scope).map(mark)));
   };

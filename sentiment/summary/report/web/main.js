@@ -1,6 +1,6 @@
 // Counts again when a filter or a mention has changed, and draws every part.
 const everyone = new Set(rows.unit).size;
-let figures, lastKey; // of the control that had the focus outside the review's window
+let figures, lastKey, lastPart; // of the control that had the focus outside the review's window
 
 function currentFigures(recount) {
   const filters = JSON.stringify(FILTERS.map(view));
@@ -12,7 +12,7 @@ function currentFigures(recount) {
 
 function draw({ recount = false, isPrinting = false } = {}) {
   const key = document.activeElement?.dataset.key, wasOpen = byId("review").open;
-  if (!wasOpen) lastKey = key;
+  if (!wasOpen) [lastKey, lastPart] = [key, document.activeElement?.closest("[id]:not(button, table)")];
   figures = currentFigures(recount);
   drawHeader(figures.overall, everyone);
   drawUnsaved();
@@ -27,6 +27,11 @@ function draw({ recount = false, isPrinting = false } = {}) {
   if (wanted && document.activeElement?.dataset.key !== wanted) {
     document.querySelector(`[data-key="${CSS.escape(wanted)}"]`)?.focus({ preventScroll: true });
   }
+  // Where the control is gone or hidden, the focus stays in its part of the page.
+  if (wanted && lastPart && !byId("review").open && (document.activeElement === document.body || document.activeElement.hidden)) {
+    lastPart.tabIndex = -1;
+    lastPart.focus({ preventScroll: true });
+  }
 }
 
 let width = innerWidth;
@@ -37,3 +42,4 @@ addEventListener("afterprint", () => draw());
 restoreCorrections();
 makeFilters();
 draw();
+revealOpenAspect("start");

@@ -14,7 +14,7 @@ function priority(overall, reason, key) {
       make("b", {}, capital(data.aspects[reason.aspect])), `: ${reason.name}`),
     make("p", { class: "soft" }, [
       `${percent(size / overall.reviews.length)} of reviews (${whole(size)})`,
-      stars && `they give ${stars.mean.toFixed(1)}★`, costs && `${stars.atStake.toFixed(2)}★ at stake`,
+      stars && `they give ${stars.mean.toFixed(1)}★`, costs && `${stars.atStake.toFixed(stars.atStake < 0.1 ? 3 : 2)}★ at stake`,
     ].filter(Boolean).join(" · ")),
     typical !== undefined && quote(typical, key));
 }

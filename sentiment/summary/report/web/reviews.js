@@ -4,7 +4,7 @@ const REVIEWS_AT_FIRST = 5;
 function drawReviews(overall) {
   const found = overall.rows.filter(row => data.texts[row]).sort((a, b) => rows.day[b] - rows.day[a]);
   fill("reviews", heading("Reviews", rows.day[found[0]] ? "The latest first." : ""),
-    !found.length && make("p", { class: "soft" }, "No review matches the filters."),
+    !found.length && make("p", { class: "soft" }, overall.rows.length ? "These reviews are counted, but the page has no room for their words. mentions.csv quotes them." : "No review matches the filters."),
     growing("reviews", found, REVIEWS_AT_FIRST, row => make("blockquote", {}, marked(row), source(row, "reviews"))));
 }
 
@@ -25,9 +25,9 @@ function drawReview() {
   const own = passages(row).flat().filter(Array.isArray).flatMap(x => x.slice(1));
   dialog.replaceChildren(...present([
     make("div", { class: "top" }, make("h2", { id: "review-title" }, capital(data.texts[row][0]), make("small", {}, facts(row).join(" · "))),
-      button("close", () => go({ review: "" }), { class: "link" }, "Close")),
+      button("close", () => go({ review: "" }, { inPlace: true }), { class: "link" }, "Close")),
     marked(row),
-    own.length > 0 && [make("h3", {}, "Is one of these wrong? Change it here."), own.map(correction)]]));
-  dialog.oncancel = event => (event.preventDefault(), go({ review: "" }));
+    own.length > 0 && [make("h3", {}, "Is one of these wrong? Change it here.", make("small", {}, "Then close this, and save your corrections at the top.")), own.map(correction)]]));
+  dialog.oncancel = event => (event.preventDefault(), go({ review: "" }, { inPlace: true }));
   if (!dialog.open) dialog.showModal();
 }

@@ -11,6 +11,13 @@ function go(changed, { inPlace = false } = {}) {
 const filterName = split => (split.isProduct ? "product" : `by.${split.name}`);
 const FILTERS = ["search", "stars", "from", "to", ...data.splits.map(filterName)];
 
+// From the start of a word. A short one must also end there, or "ad" would find "adult".
+function wordPattern(word) {
+  const edge = "[\\p{L}\\p{N}]", start = /^\w/.test(word) ? `(?<!${edge})` : "";
+  const end = /^\w{1,3}$/.test(word) ? `s?(?!${edge})` : "";
+  return new RegExp(start + word.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&") + end, "u");
+}
+
 function chosenRows() {
   const tests = [], day = name => Date.parse(view(name)) / DAY;
   for (const split of data.splits.filter(x => view(filterName(x)))) {
@@ -26,6 +33,7 @@ function chosenRows() {
     tests.push(row => rows.day[row] !== null && rows.day[row] >= from && rows.day[row] <= to);
   }
   const words = (searchable(view("search")).match(/"[^"]+"|[^\s"]+/g) ?? []).map(x => x.replaceAll('"', ""));
-  if (words.length) tests.push(row => words.every(x => searchText(row).includes(x)));
+  const patterns = words.map(wordPattern);
+  if (words.length) tests.push(row => patterns.every(x => x.test(searchText(row))));
   return allRows.filter(row => tests.every(test => test(row)));
 }
