@@ -1,5 +1,6 @@
 """What the commands share: flags that answer at once, notices, and errors without tracebacks."""
 
+import gc
 import logging
 import os
 import sys
@@ -74,6 +75,7 @@ def run(main: Callable[[list[str]], None], own: flags.FlagValues, usage: str | N
     if {"-h", "-help", "--help", "--helpshort", "--helpfull"} & set(arguments):
         print(_help(own, usage))
         sys.exit(0)
+    gc.set_threshold(100_000)  # imports and reviews make many objects, and hardly any garbage
     devices.use_every_core()
     devices.keep_compiled_code()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
@@ -90,6 +92,7 @@ def run(main: Callable[[list[str]], None], own: flags.FlagValues, usage: str | N
         except OSError as error:
             place = f": {error.filename}" if error.filename else ""
             sys.exit(f"Error: {error.strerror or error}{place}.")
+    gc.freeze()  # or the interpreter would go through all objects again as it ends
     sys.exit(0)
 
 

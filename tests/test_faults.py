@@ -136,13 +136,13 @@ def test_stored_runs_still_open_and_answer_alike(name):
     model = sentiment.load(STORED / name)
     assert_answers_as_stored(model, STORED / name)
     metrics = json.loads((STORED / name / "metrics.json").read_text())
-    if "auc" in metrics["test"]:  # accuracy was that of the score's sign, not of the answers
+    if "auc" in metrics["test"] and name != "linear":  # format 1 counted the sign of the score
         scores, values = model.predictor.scores(under("inputs", model.test)), model.test["values"]
         assert np.mean((scores * values > 0)[abs(values) == 1]) == metrics["test"].pop("accuracy")
     assert {x: model.evaluate()["test"][x] for x in metrics["test"]} == pytest.approx(
         metrics["test"]
     )
-    assert bool(model.history) == (name in ("blstm", "encoder"))
+    assert bool(model.history) == (name in ("blstm", "encoder", "linear"))
 
 
 @pytest.mark.parametrize("name", ["blstm", "kernel"])

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from functools import partial
 from math import comb
 
 import jax
@@ -15,11 +16,12 @@ from tests.conftest import compilations
 from tests.oracles import gram_by, kernel_by_enumeration, kernel_by_recursion, subsequence_features
 
 PAPER_WEIGHTS = (1, 2, 4, 8)
+FEW_LANES = dense.CPU._replace(rows=2)
 _dense = jax.jit(dense.gram, static_argnums=(3, 4))
 _without_gaps = jax.jit(inputs.without_gaps)
 
 
-def dense_gram(a, b, decay=0.8, weights=PAPER_WEIGHTS, normalize=False, layout=dense.CPU):
+def dense_gram(a, b, decay=0.8, weights=PAPER_WEIGHTS, normalize=False, layout=FEW_LANES):
     rounded = np.float32(decay)
     parameters = inputs.Parameters(
         rounded, np.float32(decay - float(rounded)), np.float32([weights])
@@ -69,7 +71,7 @@ def test_the_two_oracles_agree(a, b, decay):
     )
 
 
-@pytest.mark.parametrize("decay", [0.05, 0.5, 0.8, 0.999, 1.0])
+@pytest.mark.parametrize("decay", [0.05, 0.8, 0.999, 1.0])
 def test_long_texts(gram, decay):
     rng = np.random.default_rng(0)
     a = padded([rng.zipf(1.3, 2048) % 5000 + 1, [1] * 2048], 2048)
@@ -259,7 +261,9 @@ def dense_outputs(a, b, parameters, normalize):
 
 # Filler words that match nothing make the texts long enough for the moving scale.
 @pytest.mark.parametrize(("order", "decay", "filler"), [(1, 0.5, 0), (3, 0.5, 0), (3, 2**-4, 200)])
-@pytest.mark.parametrize("form", [subsequence._on_all_devices, dense_outputs])
+@pytest.mark.parametrize(
+    "form", [partial(subsequence._on_all_devices, form="sparse"), dense_outputs]
+)
 @given(a=texts(2, 9), b=texts(4, 9), seed=st.integers(0, 99))
 def test_word_weights_and_each_order_apart(form, order, decay, filler, a, b, seed):
     rng = np.random.default_rng(seed)

@@ -31,7 +31,7 @@ _ROOT = Path(__file__).parents[2]
 class Run(NamedTuple):
     wall: float
     cpu: float
-    gigabytes: float
+    gigabytes: float  # never less than this process has
     figures: Mapping[str, float]
 
 
@@ -42,7 +42,7 @@ def lines(data: Data, aspect_data: Data, rounds: int, peer_python: str) -> Itera
         peer = partial(_peer, peer_python)
         rows += _for_ratings(data, folder, rounds, peer, notes)
         rows += _for_aspects(aspect_data, folder, rounds, peer)
-    yield aligned([["Whole command", "Wall s", "CPU s", "GB", "Score", "CPU, times ours"], *rows])
+    yield aligned([["Whole command", "Wall s", "CPU s", "Score", "CPU, times ours"], *rows])
     yield from notes
 
 
@@ -126,7 +126,7 @@ def _rows(runs: Mapping[str, Run]) -> Iterator[list[str]]:
     ours = next(iter(runs.values()))
     for name, run in runs.items():
         score = f"{run.figures['score']:.3f}" if run.figures else ""
-        figures = f"{run.wall:.1f}", f"{run.cpu:.1f}", f"{run.gigabytes:.2f}", score
+        figures = f"{run.wall:.1f}", f"{run.cpu:.1f}", score
         yield (
             [name, *figures, ""]
             if run is ours

@@ -15,7 +15,16 @@ _EMAIL = re.compile(
     rf"|{_USER} ?(?:@| at ) ?(?:{'|'.join(_PROVIDERS)}) ?(?:[.,]| dot ) ?com?\b(?:\.[a-z]{{2}}\b)?",
     re.IGNORECASE,
 )
-_MAY_HOLD_EMAIL = ("@", "%40", "＠", "&#", "&commat;", "at]", "at)", *_PROVIDERS)
+# Each with a rare character of its own, which is far quicker to look for.
+_MAY_HOLD_EMAIL = {
+    "@": "@",
+    "＠": "＠",
+    "%40": "%",
+    "&#": "#",
+    "&commat;": "&",
+    "at]": "]",
+    "at)": ")",
+}
 
 _GAP = r"[ .\u00a0\u2010-\u2015/()-]"
 _NOT_DIGITS = bytes(range(256)).translate(None, b"0123456789")
@@ -49,12 +58,19 @@ _REGIONS = ("US", "GB", "IN", "AU", "NZ", "IE", "DE", "FR")
 def masked(text: str) -> str:
     if not text:
         return text
-    if any(map(text.__contains__, _MAY_HOLD_EMAIL)):
+    if _may_hold_an_address(text):
         text = _EMAIL.sub(_mask, text)
     # Counting the digits is far quicker than the search, and most texts have too few.
     digits = text.encode(errors="replace").translate(None, _NOT_DIGITS)
     may_hold_one = len(digits) >= 7 and _SEVEN_DIGITS.search(text)
     return _NUMBER.sub(_without_telephones, text) if may_hold_one else text
+
+
+def _may_hold_an_address(text: str) -> bool:
+    for sign, rare in _MAY_HOLD_EMAIL.items():
+        if rare in text and sign in text:
+            return True
+    return any(map(text.lower().__contains__, _PROVIDERS))
 
 
 def _mask(match: re.Match[str]) -> str:

@@ -98,11 +98,11 @@ def read_reviews(
     status_column = file.table.header[choice.roles.get("status", 0)]
     aspect_values: set[str] = set()
     progress = Progress("Reading", "rows")
-    for texts, by_role, by_aspect in _rows(file, choice, account):
+    for texts, by_role, by_aspect in _rows(file, choice, account, with_places=not target):
         if not by_role:
             continue
         row, parsed = texts.row, review.parse(texts, by_role, by_aspect, scale)
-        aspect_values.update(values.label(x.strip()) for x in by_aspect.values())
+        aspect_values.update(map(values.label, map(str.strip, by_aspect.values())))
         reason = _reason_to_leave_out(parsed, by_role, status_column, target)
         if parsed.bare_rating is not None and reason not in (_EMPTY, _OF_TOTALS):
             bare_ratings.append(parsed.bare_rating)
@@ -162,7 +162,7 @@ def _open(data: Data, usual_columns: str, for_aspects: bool = False) -> _File:
 
 
 def _rows(
-    file: _File, choice: columns.Choice, account: Account
+    file: _File, choice: columns.Choice, account: Account, with_places: bool = False
 ) -> Iterator[tuple[Review, dict[str, str], dict[str, str]]]:
     """Each row's texts, and its cells by role and by aspect. A broken row has none."""
     names = {role: file.table.header[i].strip() for role, i in choice.roles.items()}
@@ -176,11 +176,13 @@ def _rows(
             account.leave_out(row, cells.reason)
             yield Review(row, ""), {}, {}
             continue
-        if (size := max(len(cells[i]) for i in texts)) > limits.REVIEW_CHARACTERS:
+        if (size := max(map(len, map(cells.__getitem__, texts)))) > limits.REVIEW_CHARACTERS:
             where = f"The review in data row {row} of {file.name}"
             limits.check(size, limits.REVIEW_CHARACTERS, where, "characters")
-        by_role, by_aspect = ({x: cells[i] for x, i in own.items()} for own in choice)
-        yield review.unlabelled(row, by_role, names, place_of(cells)), by_role, by_aspect
+        by_role = {x: cells[i] for x, i in choice.roles.items()}
+        by_aspect = {x: cells[i] for x, i in choice.aspects.items()}
+        place = place_of(cells) if with_places else ""
+        yield review.unlabelled(row, by_role, names, place), by_role, by_aspect
 
 
 def _without_blank_dashes(reviews: list[Review], account: Account | None) -> list[Review]:

@@ -1,11 +1,12 @@
 """One review, and how a row's cells become one."""
 
+import functools
 import hashlib
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sentiment.data import contacts, text, values
 from sentiment.data.columns import SIDES
@@ -16,6 +17,7 @@ _ANONYMOUS = re.compile(
     r"anon|anonymous.*|\[?deleted]?|name withheld"
     r"|(?:[a-z]+ ){0,2}(?:customer|user|buyer|purchaser?|reviewer|guest|shopper|member)"
 )
+_LABEL_ROLES = ("stars", "label", "split", "fold", "helpful_yes", "helpful_total", "helpful_no")
 
 
 class Passage(NamedTuple):
@@ -94,11 +96,10 @@ def unlabelled(
     row: int, cells: Mapping[str, str], columns: Mapping[str, str], place: str
 ) -> Review:
     """Its texts alone. `cells` and the names of `columns` are by role."""
-    further = tuple(
-        Passage(role.split()[0], contacts.masked(cell), columns[role])
-        for role, cell in cells.items()
-        if role.startswith("text ") or (role in SIDES and not values.says_nothing(cell))
-    )
+    further: tuple[Passage, ...] = ()
+    for role in _further_roles(*cells):
+        if role not in SIDES or not values.says_nothing(cells[role]):
+            further += (Passage(role.split()[0], contacts.masked(cells[role]), columns[role]),)
     return Review(
         row,
         contacts.masked(cells.get("text", "")),
@@ -106,50 +107,64 @@ def unlabelled(
         description=cells.get("description", ""),
         further=further,
         place=place,
-        columns=(columns.get("summary", ""), columns.get("text", "")),
+        columns=_shared(columns.get("summary", ""), columns.get("text", "")),
     )
+
+
+@functools.lru_cache(16)
+def _further_roles(*roles: str) -> list[str]:
+    return [x for x in roles if x.startswith("text ") or x in SIDES]
+
+
+@functools.lru_cache(16)
+def _shared(title: str, body: str) -> tuple[str, str]:
+    """One tuple for all the reviews of a file."""
+    return title, body
 
 
 def parse(
     texts: Review, cells: Mapping[str, str], aspect_cells: Mapping[str, str], scale: values.Scale
 ) -> Parsed:
     """`cells` are by role, and `aspect_cells` by aspect."""
-    rating_cell, label, split_cell, *vote_cells = (
-        values.plain(cells[role]) if role in cells else ""
-        for role in ("stars", "label", "split", "helpful_yes", "helpful_total", "helpful_no")
-    )
-    label = "-" if values.is_minus(cells.get("label", "")) else label
+    labels, unreadable, bare = _labels(scale, *map(cells.get, _LABEL_ROLES))
+    fields = dict(labels)
+    for role, cell in cells.items():
+        if role in _OTHER_ROLES:
+            fields[role] = _OTHER_ROLES[role](cell)
+        elif role.startswith("by "):
+            fields["groups"] = (*fields.get("groups", ()), _group(cell))
+    if aspect_cells:
+        mentioned = {name: x for name, cell in aspect_cells.items() if (x := values.plain(cell))}
+        fields["aspects"] = {name: y for name, x in mentioned.items() if (y := values.polarity(x))}
+        unreadable = [*unreadable, *["aspect label"] * (len(fields["aspects"]) < len(mentioned))]
+    return Parsed(texts._replace(**fields), unreadable, bare)
+
+
+@functools.lru_cache(4096)  # a file has few combinations of these
+def _labels(
+    scale: values.Scale, *cells: str | None
+) -> tuple[dict[str, Any], list[str], float | None]:
+    """The fields that `_LABEL_ROLES` give, what is unreadable, and a bare rating."""
+    rating_cell, label, split_cell, fold, *vote_cells = (values.plain(x or "") for x in cells)
+    label = "-" if values.is_minus(cells[1] or "") else label
     rating = values.rating(rating_cell) if rating_cell else None
     stars = values.stars(rating, scale) if rating else None
     votes = _votes(*vote_cells) if any(vote_cells) else (None, None)
-    split = values.split(split_cell) if "split" in cells else ""
-    mentioned = {name: x for name, cell in aspect_cells.items() if (x := values.plain(cell))}
-    aspects = {name: y for name, cell in mentioned.items() if (y := values.polarity(cell))}
+    split = "" if cells[2] is None else values.split(split_cell)
     failures = {
         "rating": bool(rating_cell) and stars is None,
         "votes": votes is None,
-        "aspect label": len(aspects) < len(mentioned),
         "split": split is None,
     }
-    helpful_yes, helpful_total = votes or (None, None)
-    review = texts._replace(
-        stars=stars,
-        label=values.label(label) if label else None,
-        helpful_yes=helpful_yes,
-        helpful_total=helpful_total,
-        aspects=aspects or texts.aspects,
-        product=_given(cells.get("product")),
-        category=sys.intern(cells.get("category", "").strip()),
-        date=cells.get("date", "").strip(),
-        split=split or "",
-        fold=values.label(values.plain(cells["fold"])) if "fold" in cells else "",
-        review_number=_given(cells.get("review_number")),
-        id=_digest(cells.get("id")),
-        author=_digest(cells.get("author")),
-        groups=tuple(_group(x) for role, x in cells.items() if role.startswith("by ")),
-    )
+    fields = {
+        "stars": stars,
+        "label": values.label(label) if label else None,
+        "split": split or "",
+        "fold": values.label(fold),
+        **dict(zip(("helpful_yes", "helpful_total"), votes or (None, None), strict=True)),
+    }
     bare = rating.value if rating and rating.out_of is None else None
-    return Parsed(review, [name for name, failed in failures.items() if failed], bare)
+    return fields, [name for name, failed in failures.items() if failed], bare
 
 
 def _given(cell: str | None) -> str:
@@ -175,3 +190,13 @@ def _votes(yes_cell: str, total_cell: str, no_cell: str) -> tuple[int, int | Non
     if out_of is None and (total_cell or no_cell):
         out_of = total[0] if total_cell else yes + no[0]
     return None if out_of is not None and yes > out_of else (yes, out_of)
+
+
+_OTHER_ROLES: dict[str, Callable[[str], Any]] = {
+    "product": _given,
+    "review_number": _given,
+    "category": lambda cell: sys.intern(cell.strip()),
+    "date": str.strip,
+    "id": _digest,
+    "author": _digest,
+}

@@ -40,7 +40,7 @@ _APOSTROPHE = re.compile("[’‘ʼ´`′＇]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufeff]")
 # The last four are emoji or marks that would otherwise fold into letters.
 _NOT_WRITING = re.compile(r"[\x00-\x08\x0e-\x1f\ud800-\udfff\ufe0f™℠ℹⓂ]")
-_PLAIN = bytes(range(32, 127)).replace(b"`", b"\n")  # these need no change
+_PLAIN = bytes(range(32, 127)) + b"\n"  # these need no change
 _INCH = re.compile(r"(?<=\d)[\"”″]|(?<=\d)''?(?!\w)")
 _LOOSE_APOSTROPHE = re.compile(r"'(?:(?![^ '])|(?<![^ ']'))")
 
@@ -95,6 +95,7 @@ def clean(text: str) -> str:
     """The text without markup, with one kind of apostrophe and of line break."""
     for pattern, rewrite in _markup_in(text):
         text = pattern.sub(rewrite, text)
+    text = text.replace("`", "'")  # the one common character that would take the slow way
     if not text.isascii() or text.encode().translate(None, _PLAIN):
         text = "\n".join(_plain_characters(text).splitlines())
     return text.strip()
@@ -102,7 +103,7 @@ def clean(text: str) -> str:
 
 def _markup_in(text: str) -> _Rewrites:
     found = _MARKUP if "&" in text or "<" in text or "[" in text else ()
-    return found + _TRANSLATION if "(Translated by Google)" in text else found
+    return found + _TRANSLATION if "(" in text and "(Translated by Google)" in text else found
 
 
 def _plain_characters(text: str) -> str:
@@ -164,12 +165,17 @@ class _Spaces(dict[int, int]):
 
 
 _SPACES = _Spaces()
+_ASCII_SPACES = bytes(range(128)).decode().lower().translate(_SPACES).encode().ljust(256)
 
 
 def words(passage: str) -> list[str]:
     """Lower-case runs of letters and digits. Apostrophes stay inside words."""
     # Several times as fast as a regular expression that finds each word.
-    return _LOOSE_APOSTROPHE.sub(" ", passage.lower().translate(_SPACES)).split()
+    if passage.isascii():
+        spaced = passage.encode().translate(_ASCII_SPACES).decode()
+    else:
+        spaced = passage.lower().translate(_SPACES)
+    return (_LOOSE_APOSTROPHE.sub(" ", spaced) if "'" in spaced else spaced).split()
 
 
 def sentence_spans(passage: str) -> Iterator[tuple[int, int]]:

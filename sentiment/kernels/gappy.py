@@ -17,6 +17,7 @@ from jaxtyping import Array, Float, Int, UInt32, UInt64
 
 # Texts lie end to end in blocks of one shape, so that nothing compiles twice.
 BLOCK_WORDS, BLOCK_TEXTS = 2**15, 512
+_BITS_IN_A_TEXT = 20  # tell one text's features apart; a larger table is five times as slow
 _WINDOW = 64  # a loop over one text's occurrences takes those of so many words at a time
 
 
@@ -138,6 +139,9 @@ def added(table: Array, ids: Array, values: Array) -> Array:
 def _totals(shape: Shape, found: Occurrences, block: Block) -> Float[Array, "words patterns"]:
     """For each occurrence, the value of its whole feature in its text."""
 
+    size = 2 ** min(shape.bits, _BITS_IN_A_TEXT)
+    found = found._replace(ids=found.ids % size)
+
     def text(carry: tuple[Array, Array], bounds: Array) -> tuple[tuple[Array, Array], None]:
         table = over_text(lambda table, x, _: added(table, *x), carry[0], found, bounds)
 
@@ -153,7 +157,7 @@ def _totals(shape: Shape, found: Occurrences, block: Block) -> Float[Array, "wor
 
         return (over_text(clear, table, found, bounds), totals), None
 
-    start = jnp.zeros(2**shape.bits, jnp.float32), jnp.zeros_like(found.values)
+    start = jnp.zeros(size, jnp.float32), jnp.zeros_like(found.values)
     return lax.scan(text, start, block.bounds)[0][1]
 
 

@@ -1,21 +1,19 @@
 """The gappy word-subsequence kernel: checks its arguments, then picks an implementation."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
 import jax
-import jax.custom_batching
 import jax.numpy as jnp
 import numpy as np
-from jax import lax
-from jax.custom_derivatives import SymbolicZero
 from jax.sharding import Mesh, PartitionSpec
 from jax.typing import ArrayLike
 from jaxtyping import Array, Float
 
 from sentiment.errors import SentimentError
-from sentiment.kernels import dense, sparse
+from sentiment.kernels import dense
+from sentiment.kernels.forms import FORMS, transformable
 from sentiment.kernels.inputs import Parameters, Texts, without_gaps
 from sentiment.runtime import hosts
 
@@ -56,9 +54,8 @@ def gram(
         _checked_decay(decay)
         return jnp.zeros((len(rows), len(columns)), jnp.float32)
     if _is_traced(rows, columns, decay, one_output):
-        return jnp.asarray(
-            outputs(Texts(rows), Texts(columns), decay, one_output, bool(normalize))
-        )[..., 0]
+        traced = outputs(Texts(rows), Texts(columns), decay, one_output, bool(normalize))
+        return jnp.asarray(traced[..., 0])
     parameters = Parameters(*_checked_decay(decay), one_output)
     values = _directly(np.asarray(rows), np.asarray(columns), parameters, bool(normalize))
     return jax.device_put(values[: len(rows), : len(columns), 0])
@@ -66,15 +63,18 @@ def gram(
 
 def _directly(a: np.ndarray, b: np.ndarray, parameters: Parameters, normalize: bool) -> np.ndarray:
     """With the texts in hand, the shape and the form can be chosen to suit them."""
+    form = _usual_form()
     for shape in _SMALL_SHAPES:
         if np.all(np.maximum(a.shape, b.shape) <= shape):
-            sides = (
-                Texts(np.pad(x, [(0, i - j) for i, j in zip(shape, x.shape, strict=True)]))
-                for x in (a, b)
-            )
-            return np.asarray(_on_one_device(*sides, parameters, normalize))
-    is_dense = _suits_the_dense_form(a, b) and _cannot_overflow(a, b, parameters)
-    return _on_all_devices(Texts(a), Texts(b), parameters, normalize, is_dense)
+            sides = (Texts(np.pad(x, np.c_[[0, 0], np.subtract(shape, x.shape)])) for x in (a, b))
+            return np.asarray(_on_one_device(*sides, parameters, normalize, form))
+    if form == "sparse" and _suits_the_dense_form(a, b) and _cannot_overflow(a, b, parameters):
+        form = "dense"
+    return _on_all_devices(Texts(a), Texts(b), parameters, normalize, form)
+
+
+def _usual_form() -> str:
+    return "sparse" if jax.default_backend() == "cpu" else "tiled"
 
 
 def _suits_the_dense_form(a: np.ndarray, b: np.ndarray) -> bool:
@@ -94,85 +94,21 @@ def outputs(
 ) -> Float[Array | np.ndarray, "n m outputs"]:
     """`gram` for texts with word weights, and for each row of `weights` in one pass."""
     parameters = Parameters(*_checked_decay(decay), weights)
-    if hosts.count() * jax.local_device_count() == 1 or _is_traced(a, b, parameters):
-        return _on_one_device(a, b, parameters, normalize)
+    if _is_traced(a, b, parameters):
+        return transformable(a, b, parameters, normalize)
+    if hosts.count() * jax.local_device_count() == 1:
+        return _on_one_device(a, b, parameters, normalize, _usual_form())
     a, b, parameters = jax.device_get((a, b, parameters))
-    return _on_all_devices(a, b, parameters, normalize)
+    return _on_all_devices(a, b, parameters, normalize, _usual_form())
 
 
 @partial(jax.jit, static_argnums=(3, 4))
-def _on_one_device(
-    a: Texts, b: Texts, parameters: Parameters, normalize: bool, is_dense: bool = False
-) -> Array:
-    return _values(without_gaps(a), without_gaps(b), parameters, normalize, is_dense)
-
-
-def _by_platform(form: Callable[..., Any], *arguments: Any, is_dense: bool = False) -> Any:
-    """`form(gram, *arguments)`, with the implementation of `gram` that suits the platform."""
-    on_cpu = partial(dense.gram, layout=dense.CPU) if is_dense else sparse.gram
-    return lax.platform_dependent(
-        *arguments,
-        # In lockstep, finished pairs would run the sparse form's loops on garbage, without end.
-        cpu=jax.custom_batching.sequential_vmap(lambda *x: form(on_cpu, *x)),
-        default=partial(form, partial(dense.gram, layout=dense.ACCELERATOR)),
-    )
-
-
-@partial(jax.custom_jvp, nondiff_argnums=(3, 4))
-def _values(a: Texts, b: Texts, parameters: Parameters, normalize: bool, is_dense: bool) -> Array:
-    return _by_platform(lambda gram, *x: gram(*x, normalize), a, b, parameters, is_dense=is_dense)
-
-
-@partial(jax.custom_jvp, nondiff_argnums=(4,))
-def _with_slope(a: Texts, b: Texts, at: Parameters, towards: Parameters, normalize: bool) -> Any:
-    return _by_platform(partial(_forward, normalize), a, b, at, towards)
-
-
-def _forward(normalize: bool, gram: Callable, a: Texts, b: Texts, at: Any, towards: Any) -> Any:
-    return jax.jvp(lambda x: gram(a, b, x, normalize), (at,), (towards,))
-
-
-@partial(_values.defjvp, symbolic_zeros=True)
-def _derivative(normalize: bool, is_dense: bool, primals: Any, tangents: Any) -> Any:
-    """Loops of unknown length have no reverse mode, and for a few numbers forward is faster."""
-    (a, b, parameters), moves = (
-        primals,
-        jax.tree.map(lambda x: not isinstance(x, SymbolicZero), tangents),
-    )
-    if moves[0].weights or moves[1].weights or moves[2].decay_residual:
-        filled = jax.tree.map(lambda x, y: x if y else np.zeros(x.shape, x.dtype), tangents, moves)
-        return jax.jvp(partial(_reversible, normalize=normalize), primals, filled)
-
-    still, parts = jax.tree.map(jnp.zeros_like, parameters), []
-    if moves[2].decay:
-        values, slope = _with_slope(
-            a, b, parameters, still._replace(decay=still.decay + 1), normalize
-        )
-        parts.append(slope * tangents[2].decay)
-    if moves[2].weights:
-        # An output depends on its own row of weights alone, so one pass serves an order of all.
-        def by_order(one_hot: Array) -> Any:
-            return _with_slope(
-                a, b, parameters, still._replace(weights=still.weights + one_hot), normalize
-            )
-
-        each, slopes = lax.map(by_order, jnp.eye(still.weights.shape[1], dtype=still.weights.dtype))
-        values = each[0]
-        parts.append(jnp.sum(jnp.moveaxis(slopes, 0, -1) * tangents[2].weights, axis=-1))
-    return values, sum(parts)
-
-
-@_with_slope.defjvp
-def _higher_derivative(normalize: bool, primals: Any, tangents: Any) -> Any:
-    return jax.jvp(partial(_forward, normalize, _reversible), primals, tangents)
-
-
-def _reversible(a: Texts, b: Texts, parameters: Parameters, normalize: bool) -> Array:
-    return dense.gram(a, b, parameters, normalize, dense.CPU._replace(skips_padding=False))
+def _on_one_device(a: Texts, b: Texts, parameters: Parameters, normalize: bool, form: str) -> Array:
+    return FORMS[form](without_gaps(a), without_gaps(b), parameters, normalize)
 
 
 def _on_all_devices(
-    a: Texts, b: Texts, parameters: Parameters, normalize: bool, is_dense: bool = False
+    a: Texts, b: Texts, parameters: Parameters, normalize: bool, form: str
 ) -> np.ndarray:
     """Deal the texts of the longer side to the devices in order of length, for an even load."""
     mesh = hosts.mesh()
@@ -187,7 +123,7 @@ def _on_all_devices(
     sides = (a, dealt) if axis else (dealt, b)
     if hosts.count() > 1:
         sides = tuple(hosts.placed(x, mesh, y) for x, y in zip(sides, _specs(axis), strict=True))
-    values = _sharded(*sides, parameters, normalize, is_dense, mesh, axis)
+    values = _sharded(*sides, parameters, normalize, form, mesh, axis)
     return hosts.gathered(values).take(np.argsort(order)[:count], axis)
 
 
@@ -202,12 +138,12 @@ def _sharded(
     b: Texts,
     parameters: Parameters,
     normalize: bool,
-    is_dense: bool,
+    form: str,
     mesh: Mesh,
     axis: int,
 ) -> Array:
     return jax.shard_map(
-        lambda a, b, parameters: _on_one_device(a, b, parameters, normalize, is_dense),
+        lambda a, b, parameters: _on_one_device(a, b, parameters, normalize, form),
         mesh=mesh,
         in_specs=(*_specs(axis), PartitionSpec()),
         out_specs=PartitionSpec(*[None] * axis, hosts.AXIS),

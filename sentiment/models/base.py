@@ -34,15 +34,11 @@ class Model(abc.ABC):
         while some := [review.cleaned for review in islice(upcoming, _TEXTS_AT_ONCE)]:
             hosts.check_same(some, "their reviews")
             present = [review for review in some if review.body]
-            answers = self.answer(present) if present else []
-            for answer, x in zip(
-                answers, self.explanations(present) if explain and present else (), strict=False
-            ):
-                answer["explanation"] = x
-            blank, given = (
-                self.no_answer() | ({"explanation": None} if explain else {}),
-                iter(answers),
-            )
+            answers, blank = self.answer(present) if present else [], self.no_answer()
+            if explain:
+                blank["explanation"], reasons = None, self.explanations(present) if present else []
+                answers = [x | {"explanation": y} for x, y in zip(answers, reasons, strict=True)]
+            given = iter(answers)
             yield from (next(given) if review.body else dict(blank) for review in some)
 
     def explanations(self, reviews: Sequence[Cleaned]) -> list[Prediction]:

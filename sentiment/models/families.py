@@ -1,4 +1,7 @@
-"""Which model a run's settings and data call for, and which code trains and restores it."""
+"""Which model a run's settings and data call for, and which code trains and restores it.
+
+Networks are imported only when needed, since Flax and Optax would slow a kernel model's start.
+"""
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,30 +12,18 @@ from sentiment.data.review import Review
 from sentiment.data.splits import Splits, folds
 from sentiment.errors import SentimentError, look_up
 from sentiment.kernels.catalogue import KERNELS
-from sentiment.learners.gradient import SCHEDULES
-from sentiment.learners.samplers import SAMPLERS
 from sentiment.models import targets
 from sentiment.models.base import Model, Training
 from sentiment.models.kernel import training as kernel_training
 from sentiment.models.kernel.model import KernelModel
 from sentiment.models.linear import training as linear_training
 from sentiment.models.linear.model import LinearModel
-from sentiment.models.neural import aspects, stars
 from sentiment.models.saved import Saved
 from sentiment.models.scorer import Scorer
-from sentiment.networks.cells import CELLS
-from sentiment.networks.pooling import POOLINGS
 from sentiment.runtime.progress import quiet
 from sentiment.settings import KernelSettings, RecurrentSettings, Settings
 
 CALIBRATION_REVIEWS = 300  # are enough
-
-RESTORERS: dict[str, Callable[[Any, Saved], Model]] = {
-    KernelModel.kind: KernelModel.restored,
-    LinearModel.kind: LinearModel.restored,
-    aspects.AspectModel.kind: aspects.AspectModel.restored,
-    stars.StarModel.kind: stars.StarModel.restored,
-}
 
 
 class Job(NamedTuple):
@@ -49,6 +40,8 @@ def job(run: Settings, dataset: Dataset) -> Job:
     if isinstance(run, KernelSettings) or dataset.target != "aspects":
         goal, splits = targets.divided(dataset, run.data, run.seed)
         return Job(splits, lambda: prepare_scorer(run, goal, splits))
+    from sentiment.models.neural import aspects
+
     splits = aspects.divided(dataset, run.data, run.seed)
     return Job(splits, lambda: aspects.prepare(run, dataset.aspects, splits))
 
@@ -56,6 +49,8 @@ def job(run: Settings, dataset: Dataset) -> Job:
 def prepare_scorer(run: Settings, goal: targets.Target, splits: Splits) -> Training[Scorer]:
     """Its scores are calibrated on the dev split, and for a kernel model also on folds."""
     if not isinstance(run, KernelSettings):
+        from sentiment.models.neural import stars
+
         # One network's scores say nothing of where another's threshold lies.
         learner, finish = stars.prepare(run, goal, splits)
         return Training(learner, lambda x: (model := finish(x)).calibrated([(model, splits.dev)]))
@@ -72,6 +67,15 @@ def prepare_scorer(run: Settings, goal: targets.Target, splits: Splits) -> Train
     return Training(own.learner, lambda x: (model := own.finish(x)).calibrated(held_out(model)))
 
 
+def restored(kind: str, run: Any, saved: Saved) -> Model:
+    kinds: list[Any] = [KernelModel, LinearModel]
+    if not isinstance(run, KernelSettings):
+        from sentiment.models.neural import aspects, stars
+
+        kinds = [aspects.AspectModel, stars.StarModel]
+    return {x.kind: x for x in kinds}[kind].restored(run, saved)
+
+
 def named_parts(run: Settings) -> list[Any]:
     """The kernel, cell and so on that the settings name. An unknown name is an error."""
     return [look_up(*choice) for choice in _choices(run)]
@@ -81,6 +85,11 @@ def _choices(run: Settings) -> Iterator[tuple[Mapping[str, Any], str, str]]:
     if isinstance(run, KernelSettings):
         yield KERNELS, run.kernel.name, "kernel.name"
         return
+    from sentiment.learners.gradient import SCHEDULES
+    from sentiment.learners.samplers import SAMPLERS
+    from sentiment.networks.cells import CELLS
+    from sentiment.networks.pooling import POOLINGS
+
     yield SCHEDULES, run.train.schedule, "train.schedule"
     yield {**SAMPLERS, "auto": None}, run.imbalance.batches, "imbalance.batches"
     if isinstance(run, RecurrentSettings):

@@ -80,15 +80,14 @@ class Scorer(Model):
 
     def answer(self, reviews: Sequence[Cleaned]) -> list[Prediction]:
         """A text with no known word has a score, which is the model's bias, and no verdict."""
-        inputs, blank = self.inputs(reviews), self.no_answer()
-        scores = self.scores(inputs)
-        answers = self.head.goal.answers(self.head.curve.chances(scores))
-        rows = zip(scores.tolist(), self.has_known_words(inputs), *answers.values(), strict=True)
+        scores = self.scores(inputs := self.inputs(reviews))
+        outputs = self.head.goal.answers(self.head.curve.chances(scores))
+        verdicts = (dict(zip(outputs, x, strict=True)) for x in zip(*outputs.values(), strict=True))
         return [
-            blank
-            | {"score": float(f"{score:.7g}")}
-            | dict(zip(answers, own * bool(is_known), strict=False))
-            for score, is_known, *own in rows
+            {"score": float(f"{score:.7g}")} | (verdict if is_known else dict.fromkeys(verdict))
+            for score, verdict, is_known in zip(
+                scores.tolist(), verdicts, self.has_known_words(inputs), strict=True
+            )
         ]
 
     def no_answer(self) -> Prediction:

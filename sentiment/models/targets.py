@@ -65,7 +65,7 @@ class Target(NamedTuple):
         labels = np.array(self.classes, object)[[0, 1, -1]][chances.argmax(axis=1)]
         return {"label": labels.tolist(), "probability": chances.max(axis=1).round(3).tolist()}
 
-    def no_answer(self) -> dict[str, None]:
+    def no_answer(self) -> dict[str, Any]:
         return dict.fromkeys(("score", *_OUTPUTS[self.name]))
 
     def measure(

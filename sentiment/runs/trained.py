@@ -93,5 +93,5 @@ def restored(saved: Saved) -> TrainedModel:
     metadata, arrays = saved
     settings = from_dict(metadata["settings"])
     own = Saved(metadata["model"], under("model", arrays))
-    predictor = families.RESTORERS[metadata["kind"]](settings, own)
+    predictor = families.restored(metadata["kind"], settings, own)
     return TrainedModel(settings, metadata["history"], predictor, under("test", arrays))

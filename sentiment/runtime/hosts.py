@@ -55,7 +55,7 @@ def _use_equally_many_cores() -> None:
     That number is fixed when the devices are made, so it is agreed through the coordinator.
     """
     state: Any = distributed.global_state
-    own = [devices.core_count(), jax.config.jax_num_cpu_devices]  # type: ignore[attr-defined]
+    own = [devices.core_count(), jax.config.jax_num_cpu_devices]
     state.client.key_value_set(f"cores/{state.process_id}", json.dumps(own))
     given = [
         json.loads(state.client.blocking_key_value_get(f"cores/{i}", _PATIENCE))

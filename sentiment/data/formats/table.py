@@ -143,16 +143,16 @@ def from_grid(
             if not any(map(str.strip, row)):
                 empty += len(header) == 1
                 continue
-            yield from repeat([""], empty)
-            empty = 0
-            if any(map(str.strip, row[len(header) :])):
-                yield Broken("with more cells than the header")
-            elif len(header) > 1 and row == header:
-                yield Broken("repeating the header")
-            else:
-                yield Placed(
-                    [*row[: len(header)], *[""] * (len(header) - len(row))], f"row {number}"
-                )
+            if empty:
+                yield from repeat([""], empty)
+                empty = 0
+            if len(row) != len(header):
+                if any(map(str.strip, row[len(header) :])):
+                    yield Broken("with more cells than the header")
+                    continue
+                row = [*row[: len(header)], *[""] * (len(header) - len(row))]
+            is_header = len(header) > 1 and row == header
+            yield Broken("repeating the header") if is_header else Placed(row, f"row {number}")
 
     return Table(header, data_rows())
 

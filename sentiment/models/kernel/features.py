@@ -27,7 +27,7 @@ _CONTRAST_SMOOTHING = 2
 _EDGE_WORDS = 15
 # The margin learner's constant feature, and the spread of the others, beside a text of norm 1.
 _EXTRA_SCALE = 0.3
-_REVIEWS_AT_ONCE = 4096
+_REVIEWS_AT_ONCE = 2048
 
 
 class Options(NamedTuple):

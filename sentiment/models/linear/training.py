@@ -34,7 +34,7 @@ def prepare(run: KernelSettings, goal: Target, reviews: Sequence[Review]) -> Tra
     is_taught = (np.abs(targets) == 1) | (run.train.ratings == "all")
     norm_of = similarity.of(run).usual_norm if run.kernel.normalize == "none" else lambda _: 1.0
     fitted, parts = features.fit(features.Options.of(run), reviews, targets * importance, norm_of)
-    blocks = [part.take(*x) for part in parts for x in gappy.portions(part.lengths)]
+    blocks = [part.take(*x) for part in map(_compact, parts) for x in gappy.portions(part.lengths)]
     words = len(fitted.vocabulary.words)
     log.info("Training on %s reviews, with %s words.", f"{is_taught.sum():,}", f"{words:,}")
 
@@ -70,6 +70,11 @@ def prepare(run: KernelSettings, goal: Target, reviews: Sequence[Review]) -> Tra
         )
 
     return Training(margin.Blocked(occurrences, examples, 2**shape.bits, run.train.epochs), finish)
+
+
+def _compact(texts: Encoded) -> Encoded:
+    tokens = texts.tokens.astype(np.min_scalar_type(texts.tokens.max(initial=0)))
+    return texts._replace(tokens=tokens, weights=texts.weights.astype(np.float16))
 
 
 def _block(texts: Encoded) -> Block:
