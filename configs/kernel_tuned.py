@@ -15,18 +15,18 @@ def get_config() -> ConfigDict:
     config.data.dev_fraction = 0.05
     config.text.min_count = 2
     config.text.max_words = 2048
-    config.kernel.decay = 0.6
-    config.kernel.weights = (1.0, 2.0, 1.0)
+    config.kernel.decay = 0.5
+    config.kernel.weights = (1.0, 2.0, 0.5)
     config.kernel.normalize = "orders"
     config.kernel.span = 3
     config.kernel.contrast = 0.75
     config.words.repeats = 0.35
     config.words.summary = 3.0
-    config.words.edges = 0.5
-    config.words.closing = 0.1
+    config.words.edges = 0.7
+    config.words.closing = 0.3
     config.train.learner = "margin"
     config.train.ratings = "all"
-    config.train.cost = 2.0
+    config.train.cost = 8.0
     config.train.epochs = 3
     config.train.bayes = 0.4
     return config

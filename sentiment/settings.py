@@ -199,9 +199,9 @@ class EncoderSettings:
 TUNED_KERNEL = KernelSettings(
     data=Data(dev_fraction=0.05),
     text=Text(min_count=2, max_words=2048),
-    kernel=Kernel(decay=0.6, weights=(1.0, 2.0, 1.0), normalize="orders", span=3, contrast=0.75),
-    words=Words(repeats=0.35, summary=3.0, edges=0.5, closing=0.1),
-    train=Dual(learner="margin", ratings="all", cost=2.0, epochs=3, bayes=0.4),
+    kernel=Kernel(decay=0.5, weights=(1.0, 2.0, 0.5), normalize="orders", span=3, contrast=0.75),
+    words=Words(repeats=0.35, summary=3.0, edges=0.7, closing=0.3),
+    train=Dual(learner="margin", ratings="all", cost=8.0, epochs=3, bayes=0.4),
 )
 
 NeuralSettings = RecurrentSettings | EncoderSettings

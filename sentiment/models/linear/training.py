@@ -23,6 +23,7 @@ from sentiment.settings import KernelSettings
 # Added to each count, so that a rare subsequence does not pass for a telling one.
 _SMOOTHING = 1.0
 _FLOOR = 0.1  # so that one which both classes use alike can still count
+_BAYES_FADES = (150, 300)  # words in the mean review: it helps on short ones, and harms long ones
 
 _counted = jax.jit(gappy.counted, static_argnums=0, donate_argnums=1)
 _squared_norms = jax.jit(gappy.squared_norms, static_argnums=0)
@@ -64,7 +65,9 @@ def prepare(run: KernelSettings, goal: Target, reviews: Sequence[Review]) -> Tra
 
     def finish(state: margin.State) -> LinearModel:
         sparse, dense = jax.device_get(state.weights)
-        weights = margin.Weights(_with_bayes(sparse, ratios, seen, run.train.bayes), dense)
+        usual_length = sum(len(x.tokens) for x in blocks) / len(reviews)
+        share = run.train.bayes * float(np.interp(usual_length, _BAYES_FADES, (1, 0)))
+        weights = margin.Weights(_with_bayes(sparse, ratios, seen, share), dense)
         return LinearModel(
             Head.of(goal, reviews), fitted, shape, jax.device_get(parameters), weights
         )
