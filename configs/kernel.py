@@ -1,4 +1,4 @@
-"""The kernel paper's subsequence kernel and voted perceptron, for stars or a two-class label.
+"""The kernel paper's subsequence kernel and voted perceptron, for stars or a label.
 
 python -m experiments.train --config=configs/kernel.py [--data=FILE]
 

@@ -26,7 +26,7 @@ def get_config() -> ConfigDict:
     config.words.closing = 0.3
     config.train.learner = "margin"
     config.train.ratings = "all"
-    config.train.cost = 8.0
+    config.train.cost = 4.0
     config.train.epochs = 3
     config.train.bayes = 0.4
     return config

@@ -141,7 +141,7 @@ class Imbalance:
 
 @dataclass(frozen=True)
 class KernelSettings:
-    """A kernel model that predicts stars, a two-class label or helpfulness."""
+    """A kernel model that predicts stars, a label or helpfulness."""
 
     family: str = _one_of("kernel")
     seed: int = _between(0, 0, 2**32 - 1)
@@ -168,7 +168,7 @@ class KernelSettings:
 
 @dataclass(frozen=True)
 class RecurrentSettings:
-    """A recurrent network for aspects, stars, a two-class label or helpfulness."""
+    """A recurrent network for aspects, stars, a label or helpfulness."""
 
     family: str = _one_of("recurrent")
     seed: int = _between(0, 0, 2**32 - 1)
@@ -183,7 +183,7 @@ class RecurrentSettings:
 
 @dataclass(frozen=True)
 class EncoderSettings:
-    """A pretrained encoder, fine-tuned for aspects, stars, a two-class label or helpfulness."""
+    """A pretrained encoder, fine-tuned for aspects, stars, a label or helpfulness."""
 
     family: str = _one_of("encoder")
     seed: int = _between(0, 0, 2**32 - 1)
@@ -201,7 +201,7 @@ TUNED_KERNEL = KernelSettings(
     text=Text(min_count=2, max_words=2048),
     kernel=Kernel(decay=0.5, weights=(1.0, 2.0, 0.5), normalize="orders", span=3, contrast=0.75),
     words=Words(repeats=0.35, summary=3.0, edges=0.7, closing=0.3),
-    train=Dual(learner="margin", ratings="all", cost=8.0, epochs=3, bayes=0.4),
+    train=Dual(learner="margin", ratings="all", cost=4.0, epochs=3, bayes=0.4),
 )
 
 NeuralSettings = RecurrentSettings | EncoderSettings

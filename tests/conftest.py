@@ -5,8 +5,13 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from sentiment.runtime import devices
+
 # Three devices: tile sizes do not divide by it, so the padding of shards is always exercised.
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "3")
+
+# Many tests compile the same programs, in other processes.
+devices.keep_compiled_code()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

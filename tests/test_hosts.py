@@ -105,7 +105,7 @@ def test_a_run_resumes_on_another_number_of_devices(alone, tmp_path, first, then
 def test_two_processes_without_a_common_disk_resume_and_only_one_writes(alone, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         cluster = {"JAX_COORDINATOR_ADDRESS": f"127.0.0.1:{free.getsockname()[1]}"}
-    cluster["JAX_NUM_PROCESSES"] = "2"
+    cluster |= {"JAX_NUM_PROCESSES": "2", "JAX_ENABLE_COMPILATION_CACHE": "false"}
     printed(started(tmp_path / "0", 1, "stop"))
     # With unequal numbers of devices.
     first, second = printed(
@@ -173,5 +173,5 @@ def test_the_kernel_learners_lower_for_accelerators_at_full_precision(platform):
     assert not products(jax.jit(partial(gappy.squared_norms, shape)), platform, parameters, block)
     found = jax.eval_shape(partial(gappy.occurrences, shape), 0.5, block)
     examples = margin.Example(np.ones((4, 2), np.int32), square, row, row, row)
-    assert not products(margin.visited, platform, margin.init(99, 4), found, examples, row)
+    assert not products(margin.visited, platform, margin.init(99, 4), found, examples, row, row)
     assert not products(jax.jit(perceptron.perceptron), platform, square, row)

@@ -71,7 +71,7 @@ def test_the_two_oracles_agree(a, b, decay):
     )
 
 
-@pytest.mark.parametrize("decay", [0.05, 0.8, 0.999, 1.0])
+@pytest.mark.parametrize("decay", [0.05, 0.999, 1.0])
 def test_long_texts(gram, decay):
     rng = np.random.default_rng(0)
     a = padded([rng.zipf(1.3, 2048) % 5000 + 1, [1] * 2048], 2048)

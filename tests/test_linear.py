@@ -21,7 +21,7 @@ from sentiment.kernels import gappy
 from sentiment.models import calibration, label_order
 from sentiment.models.linear import training
 from sentiment.models.targets import Target
-from sentiment.settings import Data, Dual, Kernel, KernelSettings, Text
+from sentiment.settings import TUNED_KERNEL, Data, Dual, Kernel, KernelSettings, Text
 from sentiment.sklearn import SubsequenceFeatures
 from tests.files import write
 from tests.test_models import configured
@@ -71,7 +71,7 @@ def test_the_margin_learner_is_an_svm_at_the_ends_and_ridge_regression_inside(st
     ]
     kernel, train = (
         Kernel(decay=0.5, weights=(1, 2), normalize="orders"),
-        Dual("margin", "all", 0.01, 40),
+        Dual("margin", "all", 0.01, 80),
     )
     settings = KernelSettings(text=Text(1), kernel=kernel, train=train)
     prepared = training.prepare(settings, STARS, reviews)
@@ -111,6 +111,14 @@ def test_shares_and_phrases_match_enumeration(model):
     np.testing.assert_allclose([x["share"] for x in found["words"]], shares, atol=1e-6)
     heaviest = {x: phrases[x] for x in sorted(phrases, key=lambda x: -abs(phrases[x]))[:5]}
     assert {x["phrase"]: x["share"] for x in found["phrases"]} == pytest.approx(heaviest, abs=1e-6)
+
+
+def test_a_common_text_gets_its_usual_rating_whichever_copy_came_last():
+    for last in range(4):
+        stars = np.roll([1] + [5] * 19, last).tolist() * 15
+        reviews = [Review(0, "good", stars=x) for x in stars] + [Review(0, "bad", stars=1)] * 50
+        trained = training.prepare(TUNED_KERNEL, STARS, reviews).fitted()
+        assert trained.review_scores(reviews[:1])[0] > 0.7
 
 
 def test_many_devices_give_the_scores_of_one(model):

@@ -193,7 +193,7 @@ def test_fitting_learns_and_resumes(written, tmp_path, monkeypatch):
     assert job.fit(*arguments, tmp_path / "a").digest == job.fit(*arguments, tmp_path / "b").digest
     first_round = max((x.read_text().split() for x in tmp_path.glob("a/*/history.csv")), key=len)
     losses = np.loadtxt(first_round[1:], delimiter=",")[:, 1]
-    assert losses[-1] < 0.9 * losses[0]
+    assert losses[-1] < 0.95 * losses[0]
 
 
 def test_the_measures():

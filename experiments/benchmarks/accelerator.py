@@ -62,7 +62,9 @@ def _programs() -> Iterator[tuple[str, Any, list[int], int]]:
         partial(gappy.occurrences, shape, 0.5), gappy.block_of(*np.ones((3, 1), int))
     )
     examples = margin.Example(np.ones((len(row), 2), np.int32), row[:, None], row, row, row)
-    step = h100.compiled(margin.visited, (), margin.init(2**shape.bits, 1), found, examples, row)
+    step = h100.compiled(
+        margin.visited, (), margin.init(2**shape.bits, 1), found, examples, row, row
+    )
     yield "Margin learner", step, [1], len(row)
 
     cells = [(x, y) for x in ("rnn", "lstm") for y in (False, True)]

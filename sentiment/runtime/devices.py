@@ -20,6 +20,8 @@ def use_every_core() -> None:
 
 def keep_compiled_code() -> None:
     """So that a command's second use need not compile. For entry points only, as above."""
+    if has_other_hosts():  # which must all run the very same program
+        return
     folder = cache_folder() / "compiled"
     with contextlib.suppress(OSError):  # a home that is missing, or read-only
         folder.mkdir(0o700, parents=True, exist_ok=True)

@@ -93,16 +93,15 @@ class OpinionModel:
             )
         self._weights, self.encoder = weights.params, encoder
 
+    @functools.cached_property
+    def _params(self) -> dict[str, Any]:
+        merged = adapters.merged(self.encoder.params, self._weights["adapters"])
+        return {"encoder": bfloat16.with_rounded_kernels(merged), "tagger": self._weights["tagger"]}
+
     def tags(self, sentences: Sequence[Words]) -> Iterator[tuple[list[int], Tags, np.ndarray]]:
         """Batches of sentences: their numbers, their tags by word end to end, and their lengths."""
-        params = {
-            "encoder": bfloat16.with_rounded_kernels(
-                adapters.merged(self.encoder.params, self._weights["adapters"])
-            ),
-            "tagger": self._weights["tagger"],
-        }
         texts, sizes = zip(*map(self.encoder.ids, sentences), strict=True)
-        for numbers, tags in _in_batches(_tags, self.encoder.shape, params, texts):
+        for numbers, tags in _in_batches(_tags, self.encoder.shape, self._params, texts):
             yield (
                 numbers,
                 _by_word(tags, [sizes[i] for i in numbers]),

@@ -64,7 +64,7 @@ def prepare(run: KernelSettings, goal: Target, reviews: Sequence[Review]) -> Tra
         return _features(shape, parameters, _block(blocks[i]), squares[i])
 
     def finish(state: margin.State) -> LinearModel:
-        sparse, dense = jax.device_get(state.weights)
+        sparse, dense = margin.averaged(state)
         usual_length = sum(len(x.tokens) for x in blocks) / len(reviews)
         share = run.train.bayes * float(np.interp(usual_length, _BAYES_FADES, (1, 0)))
         weights = margin.Weights(_with_bayes(sparse, ratios, seen, share), dense)
