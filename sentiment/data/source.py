@@ -177,7 +177,10 @@ def _beyond_ascii(block: bytes) -> bytes:
     """The passages that show the encoding, which much plain text would otherwise drown."""
     if b"\0" in block:  # UTF-16, whose start shows it
         return block
-    return b"\n".join(x[0] for x in re.finditer(rb"[ -~]{0,20}(?:[\x80-\xff][ -~]{0,20})+", block))
+    # A pattern that began with the plain text before a passage would be tried at every byte.
+    passages = re.finditer(rb"[\x80-\xff](?:[ -~]{0,20}[\x80-\xff])*[ -~]{0,20}", block)
+    befores = ((block[max(x.start() - 20, 0) : x.start()], x[0]) for x in passages)
+    return b"\n".join(re.split(rb"[^ -~]", before)[-1] + passage for before, passage in befores)
 
 
 def open_source(name: str) -> Source:
