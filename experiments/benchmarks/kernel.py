@@ -33,9 +33,10 @@ def lines(texts: Sequence[str], rounds: int) -> Iterator[str]:
         words = tokens[tokens != 0]
         full = np.resize(words, (max(2, len(words) // width), width))
     for name, pool in ((f"{width}-word reviews", full), ("reviews as they come", tokens)):
-        order = np.resize(rng.permutation(len(pool)), 2 * _SIDE)
+        side = min(max(len(pool), _GRADIENT_SIDE), _SIDE)
+        order = np.resize(rng.permutation(len(pool)), 2 * side)
         yield f"Kernel, {name}"
-        yield from _compare(pool[order[:_SIDE]], pool[order[_SIDE:]], rounds)
+        yield from _compare(pool[order[:side]], pool[order[side:]], rounds)
 
 
 def _compare(a: np.ndarray, b: np.ndarray, rounds: int) -> Iterator[str]:
