@@ -91,7 +91,7 @@ set_up() {
   echo "Installing the pinned packages. This takes a minute or two, once." >&2
   install hatchling editables
   # Editable, so that .venv/bin/python imports the project from any directory.
-  install --no-build-isolation --editable "${root}[parquet]"
+  install --no-build-isolation --editable "${root}"
   # JAX and its CUDA build must stay of one version.
   [[ ! -e $venv/installed-gpu ]] || add_extra gpu "JAX's CUDA build"
   cp "$root/requirements.lock" "$stamp"

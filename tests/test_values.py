@@ -132,7 +132,7 @@ def test_titles_lose_the_rating(title, expected):
 
 
 def test_rare_words_are_dropped_before_the_cut():
-    vocabulary = Vocabulary.count([["a", "b", "a"], ["b", "rare", "a"]], min_count=2)
+    vocabulary = Vocabulary.count(["a b a", "b rare a"], min_count=2)
     assert vocabulary.known_ids([["rare", "b", "new", "a", "a"], []], 2).tolist() == [
         [3, 2],
         [0, 0],

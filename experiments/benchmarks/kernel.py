@@ -25,7 +25,7 @@ _SHARED_CHARACTERS = [chr(code) for code in range(3, 128)]
 
 def lines(texts: Sequence[str], rounds: int) -> Iterator[str]:
     width, rng = _PAPER.text.max_words, np.random.default_rng(0)
-    vocabulary = Vocabulary.count(map(text.words, texts), _PAPER.text.min_count)
+    vocabulary = Vocabulary.count(texts, _PAPER.text.min_count)
     tokens = vocabulary.known_ids(map(text.words, texts), width)
     tokens = tokens[tokens[:, 0] != 0]
     full = tokens[tokens[:, -1] != 0]

@@ -170,12 +170,17 @@ _ASCII_SPACES = bytes(range(128)).decode().lower().translate(_SPACES).encode().l
 
 def words(passage: str) -> list[str]:
     """Lower-case runs of letters and digits. Apostrophes stay inside words."""
+    return spaced(passage).split()
+
+
+def spaced(passage: str) -> str:
+    """Its words, with spaces in place of all else."""
     # Several times as fast as a regular expression that finds each word.
     if passage.isascii():
-        spaced = passage.encode().translate(_ASCII_SPACES).decode()
+        plain = passage.encode().translate(_ASCII_SPACES).decode()
     else:
-        spaced = passage.lower().translate(_SPACES)
-    return (_LOOSE_APOSTROPHE.sub(" ", spaced) if "'" in spaced else spaced).split()
+        plain = passage.lower().translate(_SPACES)
+    return _LOOSE_APOSTROPHE.sub(" ", plain) if "'" in plain else plain
 
 
 def sentence_spans(passage: str) -> Iterator[tuple[int, int]]:

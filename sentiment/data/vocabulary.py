@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain, count, repeat
+from itertools import count, islice, repeat
 
 import numpy as np
 from jaxtyping import Bool, Int
 
-from sentiment.data import text
+from sentiment.data import bulk_words, text
 from sentiment.errors import SentimentError
 
 UNKNOWN = 1
@@ -20,10 +20,11 @@ class Vocabulary:
         self._ids = {word: i for i, word in enumerate(words, _FIRST_WORD)}
 
     @classmethod
-    def count(cls, texts: Iterable[Sequence[str]], min_count: int) -> "Vocabulary":
+    def count(cls, texts: Iterable[str], min_count: int) -> "Vocabulary":
         """The words seen at least `min_count` times, commonest first."""
-        tally = Tally()
-        tally.ids(list(chain.from_iterable(texts)))
+        tally, upcoming = Tally(), iter(texts)
+        while some := list(islice(upcoming, bulk_words.PASSAGES_AT_ONCE)):
+            tally.numbered(bulk_words.numbered(some))
         return tally.vocabulary(min_count)[0]
 
     @property
@@ -33,6 +34,9 @@ class Vocabulary:
 
     def ids(self, words: Sequence[str]) -> Int[np.ndarray, " time"]:
         return np.fromiter(map(self._ids.get, words, repeat(UNKNOWN)), np.int32, len(words))
+
+    def numbered(self, words: bulk_words.Words) -> Int[np.ndarray, " words"]:
+        return self.ids(words.distinct)[words.numbers]
 
     def are_words(self, ids: Int[np.ndarray, " n"]) -> Bool[np.ndarray, " n"]:
         return ids != UNKNOWN
@@ -57,8 +61,8 @@ class Tally:
         self._ids: dict[str, int] = defaultdict(count().__next__)
         self._counts = np.zeros(0, np.int64)
 
-    def ids(self, words: Sequence[str]) -> Int[np.ndarray, " time"]:
-        ids = np.fromiter(map(self._ids.__getitem__, words), np.int32, len(words))
+    def numbered(self, words: bulk_words.Words) -> Int[np.ndarray, " words"]:
+        ids = np.fromiter(map(self._ids.__getitem__, words.distinct), np.int32)[words.numbers]
         counts = np.bincount(ids, minlength=len(self._ids))
         counts[: len(self._counts)] += self._counts
         self._counts = counts

@@ -1,4 +1,4 @@
-"""Parquet, through the optional pyarrow."""
+"""Parquet files."""
 
 from collections.abc import Iterator
 from typing import cast
@@ -20,10 +20,7 @@ def read(source: Source, options: Options) -> Table:
 
 
 def _header_and_rows(source: Source) -> Iterator[list[str]]:
-    try:
-        import pyarrow.parquet
-    except ImportError:
-        raise SentimentError(f"Reading {source} needs pyarrow: pip install pyarrow") from None
+    import pyarrow.parquet  # slow to import, and most files are text
 
     with source.binary() as stream:
         try:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from sentiment.data import text
+from sentiment.data import bulk_words, text
+from sentiment.data.bulk_words import PASSAGES_AT_ONCE
 from sentiment.data.review import Review
 from sentiment.data.text import Cleaned
 from sentiment.data.vocabulary import UNKNOWN, Tally, Vocabulary
@@ -27,7 +28,6 @@ _CONTRAST_SMOOTHING = 2
 _EDGE_WORDS = 15
 # The margin learner's constant feature, and the spread of the others, beside a text of norm 1.
 _EXTRA_SCALE = 0.3
-_REVIEWS_AT_ONCE = 2048
 
 
 class Options(NamedTuple):
@@ -78,26 +78,16 @@ class _Reader:
     subjectivity: Subjectivity | None
 
     def numbered(
-        self, reviews: Sequence[Cleaned], ids_of: Callable[[Sequence[str]], np.ndarray]
-    ) -> tuple[_Numbered, list[str]]:
-        words: list[str] = []
-        sizes, skipped = [], []
-        for review in reviews:
-            first = len(words)
-            words += text.words(review.title) if review.title else ()
-            title_length = len(words) - first
-            for passage, is_kept in self._passages(review.body):
-                start = len(words)
-                words += text.words(passage)
-                if not is_kept:
-                    skipped.append(np.arange(start, len(words)))
-            sizes.append((len(words) - first, title_length))
-        is_read = np.ones(len(words) if skipped else (), bool)
-        for places in skipped:
-            is_read[places] = False
-        lengths, title_lengths = np.array(sizes, np.int32).reshape(-1, 2).T
+        self, reviews: Sequence[Cleaned], ids_of: Callable[[bulk_words.Words], np.ndarray]
+    ) -> tuple[_Numbered, bulk_words.Words]:
+        own = [[(x.title, True), *self._passages(x.body)] for x in reviews]
+        words = bulk_words.numbered(x for passages in own for x, _ in passages)
+        titles = np.cumsum([0, *map(len, own)])[:-1]
+        lengths = np.add.reduceat(words.lengths, titles, dtype=np.int32)
+        is_kept = np.array([x for passages in own for _, x in passages], bool)
+        is_read = np.array(True) if is_kept.all() else np.repeat(is_kept, words.lengths)
         measures = np.array(list(map(self._measures, reviews)))
-        return _Numbered(ids_of(words), lengths, title_lengths, is_read, measures), words
+        return _Numbered(ids_of(words), lengths, words.lengths[titles], is_read, measures), words
 
     def _passages(self, body: str) -> list[tuple[str, bool]]:
         if self.subjectivity and self.options.subjectivity.only:
@@ -126,12 +116,13 @@ class Features(_Reader):
     extra_scales: Float[np.ndarray, " extras"]
 
     def encoded(self, reviews: Sequence[Cleaned]) -> Encoded:
-        starts = range(0, len(reviews) or 1, _REVIEWS_AT_ONCE)
-        parts = (self.numbered(reviews[i : i + starts.step], self.vocabulary.ids) for i in starts)
+        starts, ids_of = range(0, len(reviews) or 1, PASSAGES_AT_ONCE), self.vocabulary.numbered
+        parts = (self.numbered(reviews[i : i + starts.step], ids_of) for i in starts)
         return joined([self.weighed(x)[0] for x, _ in parts])
 
     def traced(self, reviews: Sequence[Cleaned]) -> tuple[Encoded, list[Trace]]:
-        numbered, words = self.numbered(reviews, self.vocabulary.ids)
+        numbered, found = self.numbered(reviews, self.vocabulary.numbered)
+        words = np.array(found.distinct, object)[found.numbers].tolist()
         encoded, places = self.weighed(numbered)
         bounds = pairwise(chain([0], np.cumsum(numbered.lengths).tolist()))
         own = np.split(places, np.cumsum(encoded.lengths)[:-1])
@@ -220,10 +211,10 @@ def fit(
     reader, tally, starts = (
         _Reader(options, judge),
         Tally(),
-        range(0, len(reviews), _REVIEWS_AT_ONCE),
+        range(0, len(reviews), PASSAGES_AT_ONCE),
     )
     cleaned = ([x.cleaned for x in reviews[i : i + starts.step]] for i in starts)
-    parts = [reader.numbered(x, tally.ids)[0] for x in cleaned]
+    parts = [reader.numbered(x, tally.numbered)[0] for x in cleaned]
     vocabulary, new_ids = tally.vocabulary(options.text.min_count)
     for part in parts:
         part.ids[:] = new_ids[part.ids]

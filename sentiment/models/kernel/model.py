@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Float
 
 from sentiment.data.text import Cleaned
 from sentiment.errors import SentimentError
@@ -15,29 +15,21 @@ from sentiment.learners import voting
 from sentiment.models.base import Prediction
 from sentiment.models.kernel import examples, similarity
 from sentiment.models.kernel.explanation import Explainer
-from sentiment.models.kernel.features import Features, Options
+from sentiment.models.kernel.scorer import WordScorer, head_and_features
 from sentiment.models.kernel.similarity import Similarity
 from sentiment.models.saved import Arrays, Saved, nested, under
-from sentiment.models.scorer import Head, Scorer
 from sentiment.runtime.progress import Progress
 from sentiment.settings import KernelSettings
 
 
 @dataclass(frozen=True)
-class KernelModel(Scorer):
+class KernelModel(WordScorer):
     kind = "kernel"
 
-    features: Features
     kernel: KernelFunction
     supports: np.ndarray  # of examples
     voters: voting.Voters
     rule: str
-
-    def inputs(self, reviews: Sequence[Cleaned]) -> Arrays:
-        return self.features.encoded(reviews)._asdict()
-
-    def has_known_words(self, inputs: Arrays) -> Bool[np.ndarray, " n"]:
-        return inputs["lengths"] > 0
 
     def scores(self, inputs: Arrays) -> Float[np.ndarray, " n"]:
         rule = voting.RULES[self.rule]
@@ -64,22 +56,15 @@ class KernelModel(Scorer):
         return Explainer(kernel, self.supports, voting.coefficients(self.voters))
 
     def saved(self) -> Saved:
-        metadata, arrays = self.features.saved()
-        return Saved(
-            {**metadata, "head": self.head.as_json()},
-            nested("features", arrays)
-            | nested("supports", examples.to_arrays(self.supports))
-            | nested("voters", self.voters._asdict()),
-        )
+        supports = nested("supports", examples.to_arrays(self.supports))
+        return self.saved_with(supports | nested("voters", self.voters._asdict()))
 
     @classmethod
     def restored(cls, run: KernelSettings, saved: Saved) -> "KernelModel":
-        metadata, arrays = saved
         return cls(
-            Head.from_json(metadata["head"]),
-            Features.restored(Options.of(run), Saved(metadata, under("features", arrays))),
+            *head_and_features(run, saved),
             similarity.of(run),
-            examples.from_arrays(under("supports", arrays)),
-            voting.Voters(**under("voters", arrays)),
+            examples.from_arrays(under("supports", saved.arrays)),
+            voting.Voters(**under("voters", saved.arrays)),
             run.train.rule,
         )

@@ -33,7 +33,7 @@ def fit(path: str) -> Subjectivity:
     reviews = read_reviews(Data(path), "label").reviews
     if {review.label for review in reviews} != set(_LABELS):
         raise SentimentError(f"The labels in {path} must be {' and '.join(_LABELS)}.")
-    vocabulary = Vocabulary.count((text.words(review.whole) for review in reviews), 1)
+    vocabulary = Vocabulary.count((review.whole for review in reviews), 1)
     counts = np.ones((2, vocabulary.size))
     for review in reviews:
         counts[_LABELS.index(str(review.label)), np.unique(vocabulary.text_ids(review.whole))] += 1

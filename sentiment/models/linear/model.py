@@ -8,17 +8,17 @@ from typing import Any
 import jax
 import numpy as np
 from jax.sharding import Mesh, PartitionSpec
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Array, Float
 
 from sentiment.data.text import Cleaned
 from sentiment.kernels import gappy
 from sentiment.kernels.gappy import Block, Parameters, Shape
 from sentiment.learners.margin import Weights
 from sentiment.models.base import Prediction
-from sentiment.models.kernel.features import Encoded, Features, Options
+from sentiment.models.kernel.features import Encoded
+from sentiment.models.kernel.scorer import WordScorer, head_and_features
 from sentiment.models.linear import explanation
 from sentiment.models.saved import Arrays, Saved, nested, under
-from sentiment.models.scorer import Head, Scorer
 from sentiment.runtime import hosts
 from sentiment.settings import Kernel
 
@@ -36,20 +36,13 @@ def blocks_of(texts: Encoded) -> Iterator[tuple[slice, Block]]:
 
 
 @dataclass(frozen=True)
-class LinearModel(Scorer):
+class LinearModel(WordScorer):
     kind = "linear"
 
-    features: Features
     shape: Shape
     parameters: Parameters
     weights: Weights
     _placed: dict[int, Any] = field(default_factory=dict, init=False)  # by the number of devices
-
-    def inputs(self, reviews: Sequence[Cleaned]) -> Arrays:
-        return self.features.encoded(reviews)._asdict()
-
-    def has_known_words(self, inputs: Arrays) -> Bool[np.ndarray, " n"]:
-        return inputs["lengths"] > 0
 
     def scores(self, inputs: Arrays) -> Float[np.ndarray, " n"]:
         texts = Encoded(**inputs)
@@ -83,18 +76,15 @@ class LinearModel(Scorer):
                 yield *some[i], own_sums, (shares, i)
 
     def saved(self) -> Saved:
-        metadata, arrays = self.features.saved()
-        own = {"scales": self.parameters.scales, **nested("weights", self.weights._asdict())}
-        return Saved({**metadata, "head": self.head.as_json()}, nested("features", arrays) | own)
+        weights = nested("weights", self.weights._asdict())
+        return self.saved_with({"scales": self.parameters.scales, **weights})
 
     @classmethod
     def restored(cls, run: Any, saved: Saved) -> "LinearModel":
-        metadata, arrays = saved
         return cls(
-            Head.from_json(metadata["head"]),
-            Features.restored(Options.of(run), Saved(metadata, under("features", arrays))),
-            *explicit(run.kernel, arrays["scales"]),
-            Weights(**under("weights", arrays)),
+            *head_and_features(run, saved),
+            *explicit(run.kernel, saved.arrays["scales"]),
+            Weights(**under("weights", saved.arrays)),
         )
 
 

@@ -32,11 +32,7 @@ def recurrent(
     pretrained = bert.load(sizes.word_vectors) if sizes.word_vectors else None
     if pretrained and sizes.embedding_size > (most := pretrained.shape.hidden_size):
         raise SentimentError(f"With these word vectors, model.embedding_size is at most {most}.")
-    tokens = (
-        pretrained.tokens
-        if pretrained
-        else Vocabulary.count(map(text.words, texts), reading.min_count)
-    )
+    tokens = pretrained.tokens if pretrained else Vocabulary.count(texts, reading.min_count)
     network = recurrent_network(sizes, tokens.size, *outputs)
     params = random_params(network, np.uint32(seed))
     if pretrained:
