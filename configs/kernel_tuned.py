@@ -27,6 +27,6 @@ def get_config() -> ConfigDict:
     config.train.learner = "margin"
     config.train.ratings = "all"
     config.train.cost = 4.0
-    config.train.epochs = 3
+    config.train.epochs = 2
     config.train.bayes = 0.4
     return config

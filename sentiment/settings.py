@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from sentiment.errors import SentimentError
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+SUMMARY_ENCODER = "intfloat/e5-small-v2"
 SUMMARY_ASPECTS = 15
 CHECKPOINT_SECONDS = 60.0
 
@@ -201,7 +202,7 @@ TUNED_KERNEL = KernelSettings(
     text=Text(min_count=2, max_words=2048),
     kernel=Kernel(decay=0.5, weights=(1.0, 2.0, 0.5), normalize="orders", span=3, contrast=0.75),
     words=Words(repeats=0.35, summary=3.0, edges=0.7, closing=0.3),
-    train=Dual(learner="margin", ratings="all", cost=4.0, epochs=3, bayes=0.4),
+    train=Dual(learner="margin", ratings="all", cost=4.0, epochs=2, bayes=0.4),
 )
 
 NeuralSettings = RecurrentSettings | EncoderSettings

@@ -212,9 +212,7 @@ class SubsequenceClassifier(ClassifierMixin, _OnStrings):
 
     def _fitted(self, reviews: Sequence[Review], is_positive: np.ndarray) -> Scorer:
         reviews = [x._replace(label=str(y)) for x, y in zip(reviews, is_positive, strict=True)]
-        # With few reviews, folds calibrate the model, and it can learn from all of them.
         dev = int(_TUNED.data.dev_fraction * len(reviews))
-        dev *= dev >= families.CALIBRATION_REVIEWS
         goal, splits = Target("label", ("False", "True")), Splits(reviews[dev:], reviews[:dev], [])
         return families.prepare_scorer(self._settings(), goal, splits).fitted()
 

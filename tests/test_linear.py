@@ -188,6 +188,17 @@ def test_few_reviews_move_the_threshold_little():
     assert many < -1 < -0.2 < few < 0
 
 
+@pytest.mark.parametrize(("third", "is_learned"), [("train", True), ("dev", False)])
+def test_a_small_dev_split_is_trained_on_unless_the_file_marks_it(third, is_learned):
+    rows = [
+        {"text": f"own{i} own{i}", "label": i % 2, "split": ("train", "test", third)[i % 3]}
+        for i in range(30)
+    ]
+    model = sentiment.train(configured("kernel_tuned"), pandas.DataFrame(rows))
+    known = [x["label"] is not None for x in model.predict([x["text"] for x in rows])]
+    assert known == [True, False, is_learned] * 10
+
+
 def test_folds_hold_each_review_out_once_with_its_repeats():
     reviews = [Review(i, f"text {i // 2}", stars=1 + 4 * (i // 2 % 2)) for i in range(60)]
     parts = list(folds(reviews, STARS.class_of, 300))

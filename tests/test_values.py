@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentiment import SentimentError
-from sentiment.data import text, values
+from sentiment.data import bulk_words, text, values
 from sentiment.data.review import Review
 from sentiment.data.vocabulary import Vocabulary
 
@@ -152,3 +152,11 @@ def test_any_cell_is_read_or_declined(cell):
 @given(st.text(st.sampled_from("ab'_ é1.İ²\n😡")))
 def test_words_are_runs_of_letters_and_digits_joined_by_apostrophes(passage):
     assert text.words(passage) == re.findall(r"[^\W_]+(?:'[^\W_]+)*", passage.lower())
+
+
+@given(st.lists(st.text(st.sampled_from("aB'_ é1.İ\n\x1f\u2003😡\ud83d"))))
+def test_many_passages_at_once_have_the_words_of_each(passages):
+    distinct, numbers, lengths = bulk_words.numbered(passages)
+    each = list(map(text.words, passages))
+    assert [distinct[i] for i in numbers] == [x for own in each for x in own]
+    assert lengths.tolist() == list(map(len, each))

@@ -27,8 +27,8 @@ _MAY_HOLD_EMAIL = {
 }
 
 _GAP = r"[ .\u00a0\u2010-\u2015/()-]"
-_NOT_DIGITS = bytes(range(256)).translate(None, b"0123456789")
-_SEVEN_DIGITS = re.compile(rf"[0-9](?:{_GAP}{{0,3}}[0-9]){{6}}")
+_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_MAY_BE_GAPS = b" ./()-" + bytes(range(128, 256))
 _NUMBER = re.compile(rf"(?<![\w$£€=])[+(]{{0,2}}\d(?:{_GAP}{{0,3}}\d){{6,30}}(?=x\d|[^\w%]|$)")
 _AMERICAN = re.compile(
     rf"(?<!\d)(?:\+?1{_GAP}{{0,2}})?\(?[2-9]\d\d{_GAP}{{1,3}}\d{{3}}{_GAP}\d{{4}}(?!\d)"
@@ -60,9 +60,8 @@ def masked(text: str) -> str:
         return text
     if _may_hold_an_address(text):
         text = _EMAIL.sub(_mask, text)
-    # Counting the digits is far quicker than the search, and most texts have too few.
-    digits = text.encode(errors="replace").translate(None, _NOT_DIGITS)
-    may_hold_one = len(digits) >= 7 and _SEVEN_DIGITS.search(text)
+    # This is far quicker than the search, and few texts have seven digits so close together.
+    may_hold_one = b"0" * 7 in text.encode(errors="replace").translate(_AS_ZEROS, _MAY_BE_GAPS)
     return _NUMBER.sub(_without_telephones, text) if may_hold_one else text
 
 
@@ -70,7 +69,7 @@ def _may_hold_an_address(text: str) -> bool:
     for sign, rare in _MAY_HOLD_EMAIL.items():
         if rare in text and sign in text:
             return True
-    return any(map(text.lower().__contains__, _PROVIDERS))
+    return " at " in (lower := text.lower()) and any(map(lower.__contains__, _PROVIDERS))
 
 
 def _mask(match: re.Match[str]) -> str:

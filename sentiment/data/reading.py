@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sentiment.data import (
     column_names,
@@ -101,8 +101,9 @@ def read_reviews(
     for texts, by_role, by_aspect in _rows(file, choice, account, with_places=not target):
         if not by_role:
             continue
-        row, parsed = texts.row, review.parse(texts, by_role, by_aspect, scale)
-        aspect_values.update(map(values.label, map(str.strip, by_aspect.values())))
+        row, parsed = texts["row"], review.parse(texts, by_role, by_aspect, scale)
+        if by_aspect:
+            aspect_values.update(map(values.label, map(str.strip, by_aspect.values())))
         reason = _reason_to_leave_out(parsed, by_role, status_column, target)
         if parsed.bare_rating is not None and reason not in (_EMPTY, _OF_TOTALS):
             bare_ratings.append(parsed.bare_rating)
@@ -141,9 +142,10 @@ def stream_texts(data: Data, usual_columns: str = "") -> Iterator[Review]:
     """Every data row in order, without holding them. One that cannot be read has no text."""
     file, account = _open(data, usual_columns), Account()
     for texts, by_role, _ in _rows(file, file.choose(_TEXT_ROLES), account):
-        if by_role and not texts.body:
-            account.leave_out(texts.row, _EMPTY)
-        yield texts
+        found = Review(**texts)
+        if by_role and not found.body:
+            account.leave_out(found.row, _EMPTY)
+        yield found
     log.info("%s", account)
 
 
@@ -163,8 +165,8 @@ def _open(data: Data, usual_columns: str, for_aspects: bool = False) -> _File:
 
 def _rows(
     file: _File, choice: columns.Choice, account: Account, with_places: bool = False
-) -> Iterator[tuple[Review, dict[str, str], dict[str, str]]]:
-    """Each row's texts, and its cells by role and by aspect. A broken row has none."""
+) -> Iterator[tuple[dict[str, Any], dict[str, str], dict[str, str]]]:
+    """Each row's number and texts, and its cells by role and by aspect. A broken row has none."""
     names = {role: file.table.header[i].strip() for role, i in choice.roles.items()}
     chosen = ", ".join(f"{role.split()[0]}={name}" for role, name in names.items())
     aspects = f"; aspects: {', '.join(choice.aspects)}" if choice.aspects else ""
@@ -174,15 +176,16 @@ def _rows(
         account.read += 1
         if isinstance(cells, Broken):
             account.leave_out(row, cells.reason)
-            yield Review(row, ""), {}, {}
+            yield {"row": row, "text": ""}, {}, {}
             continue
         if (size := max(map(len, map(cells.__getitem__, texts)))) > limits.REVIEW_CHARACTERS:
             where = f"The review in data row {row} of {file.name}"
             limits.check(size, limits.REVIEW_CHARACTERS, where, "characters")
         by_role = {x: cells[i] for x, i in choice.roles.items()}
         by_aspect = {x: cells[i] for x, i in choice.aspects.items()}
-        place = place_of(cells) if with_places else ""
-        yield review.unlabelled(row, by_role, names, place), by_role, by_aspect
+        fields = review.texts_in(by_role, names)
+        fields["row"], fields["place"] = row, place_of(cells) if with_places else ""
+        yield fields, by_role, by_aspect
 
 
 def _without_blank_dashes(reviews: list[Review], account: Account | None) -> list[Review]:

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -52,6 +52,7 @@ class Review(NamedTuple):
     groups: tuple[str, ...] = ()  # its values in the columns that a summary is split by
     place: str = ""  # as a spreadsheet shows it, such as "row 7"
     weight: float = 1.0  # in training a kernel model
+    is_clean: bool = False  # if known: its title and body need no cleaning, as most do not
 
     @property
     def passages(self) -> list[Passage]:
@@ -61,19 +62,16 @@ class Review(NamedTuple):
     @property
     def body(self) -> str:
         """All its texts but the title, cleaned."""
-        if not self.further:
-            return text.body(self.text)
-        return "\n".join(map(text.body, (self.text, *(x.text for x in self.further)))).strip()
+        return self.text if self.is_clean else _body(self.text, self.further)
 
     @property
     def cleaned(self) -> Cleaned:
-        return Cleaned(
-            text.title(self.summary), self.body, self.description and text.clean(self.description)
-        )
+        title = self.summary if self.is_clean else text.title(self.summary)
+        return Cleaned(title, self.body, self.description and text.clean(self.description))
 
     @property
     def whole(self) -> str:
-        return Cleaned(text.title(self.summary), self.body, "").whole
+        return self.cleaned.whole
 
     @property
     def labels(self) -> tuple:
@@ -86,29 +84,33 @@ class Review(NamedTuple):
         return self.helpful_yes / self.helpful_total
 
 
+def _body(own: str, further: Sequence[Passage]) -> str:
+    if not further:
+        return text.body(own)
+    return "\n".join(map(text.body, (own, *(x.text for x in further)))).strip()
+
+
 class Parsed(NamedTuple):
     review: Review
     unreadable: list[str]  # "rating", "votes", "aspect label" or "split"
     bare_rating: float | None  # a rating that does not say what it is out of
 
 
-def unlabelled(
-    row: int, cells: Mapping[str, str], columns: Mapping[str, str], place: str
-) -> Review:
-    """Its texts alone. `cells` and the names of `columns` are by role."""
+def texts_in(cells: Mapping[str, str], columns: Mapping[str, str]) -> dict[str, Any]:
+    """A review's fields of text. `cells` and the names of `columns` are by role."""
     further: tuple[Passage, ...] = ()
     for role in _further_roles(*cells):
         if role not in SIDES or not values.says_nothing(cells[role]):
             further += (Passage(role.split()[0], contacts.masked(cells[role]), columns[role]),)
-    return Review(
-        row,
-        contacts.masked(cells.get("text", "")),
-        contacts.masked(cells.get("summary", "")),
-        description=cells.get("description", ""),
-        further=further,
-        place=place,
-        columns=_shared(columns.get("summary", ""), columns.get("text", "")),
-    )
+    body, title = contacts.masked(cells.get("text", "")), contacts.masked(cells.get("summary", ""))
+    return {
+        "text": body,
+        "summary": title,
+        "description": cells.get("description", ""),
+        "further": further,
+        "columns": _shared(columns.get("summary", ""), columns.get("text", "")),
+        "is_clean": body == _body(body, further) and title == text.title(title),
+    }
 
 
 @functools.lru_cache(16)
@@ -123,11 +125,14 @@ def _shared(title: str, body: str) -> tuple[str, str]:
 
 
 def parse(
-    texts: Review, cells: Mapping[str, str], aspect_cells: Mapping[str, str], scale: values.Scale
+    texts: dict[str, Any],
+    cells: Mapping[str, str],
+    aspect_cells: Mapping[str, str],
+    scale: values.Scale,
 ) -> Parsed:
-    """`cells` are by role, and `aspect_cells` by aspect."""
+    """`texts` are the fields that are known. `cells` are by role, and `aspect_cells` by aspect."""
     labels, unreadable, bare = _labels(scale, *map(cells.get, _LABEL_ROLES))
-    fields = dict(labels)
+    fields = texts | labels
     for role, cell in cells.items():
         if role in _OTHER_ROLES:
             fields[role] = _OTHER_ROLES[role](cell)
@@ -137,7 +142,7 @@ def parse(
         mentioned = {name: x for name, cell in aspect_cells.items() if (x := values.plain(cell))}
         fields["aspects"] = {name: y for name, x in mentioned.items() if (y := values.polarity(x))}
         unreadable = [*unreadable, *["aspect label"] * (len(fields["aspects"]) < len(mentioned))]
-    return Parsed(texts._replace(**fields), unreadable, bare)
+    return Parsed(Review(**fields), unreadable, bare)
 
 
 @functools.lru_cache(4096)  # a file has few combinations of these

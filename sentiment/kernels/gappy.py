@@ -76,13 +76,18 @@ def block_of(lengths: np.ndarray, tokens: np.ndarray, weights: np.ndarray) -> Bl
         np.zeros(BLOCK_WORDS, np.int32),
         np.zeros(BLOCK_WORDS, np.float32),
         np.full(BLOCK_WORDS, BLOCK_TEXTS - 1, np.int32),
-        np.zeros((BLOCK_TEXTS, 2), np.int32),
+        bounds_of(lengths),
     )
-    words, ends = slice(len(tokens)), np.cumsum(lengths)
+    words = slice(len(tokens))
     block.tokens[words], block.weights[words] = tokens, weights
     block.owners[words] = np.repeat(np.arange(len(lengths)), lengths)
-    block.bounds[: len(lengths)] = np.column_stack([ends - lengths, ends])
     return block
+
+
+def bounds_of(lengths: np.ndarray) -> Int[np.ndarray, "texts 2"]:
+    bounds, ends = np.zeros((BLOCK_TEXTS, 2), np.int32), np.cumsum(lengths)
+    bounds[: len(lengths)] = np.column_stack([ends - lengths, ends])
+    return bounds
 
 
 def occurrences(shape: Shape, decay: Any, block: Block) -> Occurrences:

@@ -3,8 +3,8 @@
 It minimises |w|^2 / 2 + sum(cost loss), where the loss is (target - score)^2, except that a score
 beyond a target of -1 or 1 costs nothing. With two classes that is the squared-hinge SVM.
 
-The latest weights fit the last few examples, whatever their twins said. So the model is the mean of
-all the weights on the way, each counting in proportion to its time.
+The latest weights fit the last few examples, whatever similar ones said. So the model is the mean
+of all the weights on the way, each counting in proportion to its time.
 """
 
 from collections.abc import Callable

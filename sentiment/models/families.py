@@ -20,7 +20,7 @@ from sentiment.models.linear import training as linear_training
 from sentiment.models.linear.model import LinearModel
 from sentiment.models.saved import Saved
 from sentiment.models.scorer import Scorer
-from sentiment.runtime.progress import quiet
+from sentiment.runtime.progress import log, quiet
 from sentiment.settings import KernelSettings, RecurrentSettings, Settings
 
 CALIBRATION_REVIEWS = 300  # are enough
@@ -54,16 +54,20 @@ def prepare_scorer(run: Settings, goal: targets.Target, splits: Splits) -> Train
         # One network's scores say nothing of where another's threshold lies.
         learner, finish = stars.prepare(run, goal, splits)
         return Training(learner, lambda x: (model := finish(x)).calibrated([(model, splits.dev)]))
-    prepare = linear_training.prepare if run.train.learner == "margin" else kernel_training.prepare
+    is_margin, (train, dev, _) = run.train.learner == "margin", splits
+    prepare = linear_training.prepare if is_margin else kernel_training.prepare
+    if is_margin and 0 < len(dev) < CALIBRATION_REVIEWS and not any(x.split == "dev" for x in dev):
+        log.info("The dev split is too small to calibrate on, so it is trained on too.")
+        train, dev = train + dev, []
 
     def held_out(model: Scorer) -> Iterator[tuple[Scorer, Sequence[Review]]]:
-        yield model, splits.dev
-        for rest, fold in folds(splits.train, goal.class_of, CALIBRATION_REVIEWS - len(splits.dev)):
+        yield model, dev
+        for rest, fold in folds(train, goal.class_of, CALIBRATION_REVIEWS - len(dev)):
             # A fold of very few reviews may have no word that is common enough.
             with contextlib.suppress(SentimentError), quiet():
                 yield prepare(run, goal, rest).fitted(), fold
 
-    own = prepare(run, goal, splits.train)
+    own = prepare(run, goal, train)
     return Training(own.learner, lambda x: (model := own.finish(x)).calibrated(held_out(model)))
 
 

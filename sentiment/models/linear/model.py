@@ -30,9 +30,12 @@ def explicit(kernel: Kernel, scales: Any = None) -> tuple[Shape, Parameters]:
     return shape, Parameters(np.float32(decay), np.array(weights, np.float32), scales)
 
 
+def block_of(texts: Encoded) -> Block:
+    return gappy.block_of(texts.lengths, texts.tokens, texts.weights)
+
+
 def blocks_of(texts: Encoded) -> Iterator[tuple[slice, Block]]:
-    for own, words in gappy.portions(texts.lengths):
-        yield own, gappy.block_of(texts.lengths[own], texts.tokens[words], texts.weights[words])
+    return ((x[0], block_of(texts.take(*x))) for x in gappy.portions(texts.lengths))
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from jaxtyping import Array, Float
 
 from sentiment.data.review import Review
 from sentiment.kernels import gappy
-from sentiment.kernels.gappy import BLOCK_TEXTS, Block, Shape
+from sentiment.kernels.gappy import BLOCK_TEXTS, Shape
 from sentiment.kernels.tiles import padded
 from sentiment.learners import margin
 from sentiment.models.base import Training
 from sentiment.models.kernel import features, similarity
 from sentiment.models.kernel.features import Encoded
-from sentiment.models.linear.model import LinearModel, explicit
+from sentiment.models.linear.model import LinearModel, block_of, explicit
 from sentiment.models.scorer import Head
 from sentiment.models.targets import Target
 from sentiment.runtime.progress import log
@@ -48,20 +48,19 @@ def prepare(run: KernelSettings, goal: Target, reviews: Sequence[Review]) -> Tra
     counts = _counts(shape, blocks if needs_counts else (), by_block(targets * importance))
     scales, ratios, seen = _contrasts(counts, run.kernel.contrast)
     parameters = jax.device_put(parameters._replace(scales=scales))
-    squares = np.stack([np.asarray(_squared_norms(shape, parameters, _block(x))) for x in blocks])
+    squares = np.stack([np.asarray(_squared_norms(shape, parameters, block_of(x))) for x in blocks])
 
     flat, extras = squares.reshape(-1, shape.orders), np.concatenate([x.extras for x in blocks])
     normalised = flat * gappy.factors_of(flat, np.asarray(parameters.weights), shape.normalize) ** 2
     examples = margin.Example(
-        np.stack([_block(x).bounds for x in blocks]),
+        np.stack([gappy.bounds_of(x.lengths) for x in blocks]),
         by_block(extras),
         normalised.sum(axis=1).reshape(len(blocks), -1) + by_block(np.sum(extras**2, axis=1)),
-        by_block(targets),
-        by_block(run.train.cost * importance * is_taught),
+        *map(by_block, _merged(reviews, targets, run.train.cost * importance * is_taught)),
     )
 
     def occurrences(i: int) -> gappy.Occurrences:
-        return _features(shape, parameters, _block(blocks[i]), squares[i])
+        return _features(shape, parameters, block_of(blocks[i]), squares[i])
 
     def finish(state: margin.State) -> LinearModel:
         sparse, dense = margin.averaged(state)
@@ -75,13 +74,22 @@ def prepare(run: KernelSettings, goal: Target, reviews: Sequence[Review]) -> Tra
     return Training(margin.Blocked(occurrences, examples, 2**shape.bits, run.train.epochs), finish)
 
 
+def _merged(
+    reviews: Sequence[Review], targets: np.ndarray, costs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The first copy of a text gets the mean target of all its copies, and their summed cost.
+
+    Apart, copies with opposite targets would undo each other's steps for many epochs.
+    """
+    digests = np.fromiter((hash(x.cleaned) for x in reviews), np.int64)
+    _, firsts, text = np.unique(digests, return_index=True, return_inverse=True)
+    sums, totals = (np.bincount(firsts[text], x, len(text)) for x in (targets * costs, costs))
+    return sums / np.where(totals, totals, 1), totals
+
+
 def _compact(texts: Encoded) -> Encoded:
     tokens = texts.tokens.astype(np.min_scalar_type(texts.tokens.max(initial=0)))
     return texts._replace(tokens=tokens, weights=texts.weights.astype(np.float16))
-
-
-def _block(texts: Encoded) -> Block:
-    return gappy.block_of(texts.lengths, texts.tokens, texts.weights)
 
 
 def _counts(
@@ -89,7 +97,7 @@ def _counts(
 ) -> Float[Array, "2 features"]:
     counts = jax.device_put(np.zeros((2, 2**shape.bits), np.float32))
     for texts, own in zip(blocks, votes, strict=False):
-        counts = jax.block_until_ready(_counted(shape, counts, _block(texts), own))
+        counts = jax.block_until_ready(_counted(shape, counts, block_of(texts), own))
     return counts
 
 
