@@ -10,7 +10,7 @@ from absl import flags
 import sentiment
 from experiments import cli
 from sentiment.runtime.progress import log
-from sentiment.settings import DEFAULT_ENCODER, SUMMARY_ASPECTS
+from sentiment.settings import SUMMARY_ASPECTS, SUMMARY_ENCODER
 
 FLAGS = flags.FlagValues()
 flags.DEFINE_string("data", "", "A file of reviews. Default: the embedded sample.", FLAGS)
@@ -22,7 +22,7 @@ flags.DEFINE_string("by", "", "Columns to split the table by, as in version,coun
 flags.DEFINE_string("corrections", "", "Edited rows of an earlier mentions.csv.", FLAGS)
 flags.DEFINE_integer("top", SUMMARY_ASPECTS, "How many aspects to discover.", 1, 200, FLAGS)
 flags.DEFINE_string("workdir", "", "A trained aspect model to do the labelling instead.", FLAGS)
-flags.DEFINE_string("encoder", DEFAULT_ENCODER, "A folder with a copy of this model.", FLAGS)
+flags.DEFINE_string("encoder", SUMMARY_ENCODER, "A folder with a copy of this model.", FLAGS)
 cli.define_reading_flags(FLAGS)
 
 

@@ -20,7 +20,7 @@ from sentiment.networks.opinion_heads import REASON_SIZE, TOPIC_SIZE, Tags
 from sentiment.networks.packing import side_by_side
 from sentiment.networks.pretrained import bert
 from sentiment.runs.workdir import Workdir
-from sentiment.settings import DEFAULT_ENCODER
+from sentiment.settings import SUMMARY_ENCODER
 from sentiment.summary import opinions, spans
 from sentiment.summary.opinion_model import SHIPPED, FrozenEncoder
 from tests.pretrained import from_hub, tiny_bert
@@ -146,12 +146,11 @@ def test_no_written_sentence_is_one_that_the_model_is_scored_on(written, real_da
     assert not scored & {tuple(text.words(" ".join(x.words))) for y in written for x in y.examples}
 
 
-@pytest.mark.parametrize("variation", [variations.hurried, variations.rearranged])
-def test_varied_sentences_keep_their_labels_on_their_words(written, variation):
+def test_varied_sentences_keep_their_labels_on_their_words(written):
     rng, changed, stock = np.random.default_rng(0), 0, variations.stock_of(written)
     for domain in written[::10]:
         for example in domain.examples[:100]:
-            words, own = found = variation(stock, domain, example, rng)
+            words, own = found = variations.varied(stock, domain, example, rng)
             changed += found != example
             assert all(
                 0 <= x.words[0] <= x.target[0] <= x.target[1] <= x.words[1] <= len(words)
@@ -172,16 +171,9 @@ def test_the_naming_loss_wants_own_then_broader_then_none_then_rivals():
 
 
 def test_fitting_learns_and_resumes(written, tmp_path, monkeypatch):
-    from_hub(DEFAULT_ENCODER, "model.safetensors")
+    from_hub(SUMMARY_ENCODER, "model.safetensors")
     data = [x._replace(examples=x.examples[:8]) for x in written[:8]]
-    arguments, save_step = (
-        (
-            data,
-            FrozenEncoder(),
-            [training.Recipe(5, rank=2), training.Recipe(1, rank=2, variation="rearranged")],
-        ),
-        Workdir.save_step,
-    )
+    arguments, save_step = (data, FrozenEncoder(), training.Recipe(6, rank=2)), Workdir.save_step
 
     def stopping(*given):
         save_step(*given)
@@ -191,8 +183,7 @@ def test_fitting_learns_and_resumes(written, tmp_path, monkeypatch):
         patch.setattr(Workdir, "save_step", stopping)
         job.fit(*arguments, tmp_path / "a")
     assert job.fit(*arguments, tmp_path / "a").digest == job.fit(*arguments, tmp_path / "b").digest
-    first_round = max((x.read_text().split() for x in tmp_path.glob("a/*/history.csv")), key=len)
-    losses = np.loadtxt(first_round[1:], delimiter=",")[:, 1]
+    losses = np.loadtxt(next(tmp_path.glob("a/*/history.csv")), delimiter=",", skiprows=1)[:, 1]
     assert losses[-1] < 0.95 * losses[0]
 
 

@@ -15,11 +15,11 @@ from sentiment.data.account import Account
 from sentiment.data.reading import read_reviews
 from sentiment.data.review import Review
 from sentiment.errors import SentimentError
-from sentiment.settings import DEFAULT_ENCODER, Data, Descent, RecurrentSettings
-from sentiment.summary import corpus, mentions, tally
+from sentiment.settings import SUMMARY_ENCODER, Data, Descent, RecurrentSettings
+from sentiment.summary import corpus, mentions, mood, tally
 from sentiment.summary.aspect_list import Aspect
 from sentiment.summary.opinion_model import FrozenEncoder, OpinionModel, Weights
-from sentiment.summary.opinions import Cache
+from sentiment.summary.opinions import Cache, Opinions
 from tests.files import write
 from tests.pretrained import from_hub, tiny_bert
 from tests.test_commands import command
@@ -27,6 +27,7 @@ from tests.test_summary_table import table
 
 # Model-written and model-labelled. None is among the sentences that the model is fitted on.
 CASES = [
+    ("I love it. " * 8 + "The strap broke after a week.", {"strap": "negative"}),
     ("The saddle isn’t any good.", {"saddle": "negative"}),
     ("NO PROBLEMS WITH THE GEARS", {"gear": "positive"}),
     ("Gorgeous glaze but the spout dribbles badly.", {"glaze": "positive", "spout": "negative"}),
@@ -48,7 +49,7 @@ CASES = [
 
 @pytest.fixture(scope="module")
 def model():
-    from_hub(DEFAULT_ENCODER, "model.safetensors")
+    from_hub(SUMMARY_ENCODER, "model.safetensors")
     return OpinionModel(Weights.read(), FrozenEncoder())
 
 
@@ -103,6 +104,17 @@ def test_a_sentences_opinions_do_not_depend_on_its_company_or_the_cache(model, t
     np.testing.assert_equal(same.read(sentences, None), together)
     with pytest.raises(AttributeError):  # it needs the model
         other.read(sentences, None)
+
+
+def test_other_sentences_move_a_doubtful_opinion_and_other_reviews_do_not():
+    texts = ["Good. Fine. Hm.", "Bad. Poor. Hm.", "Hm.", "Good. Fine. Cons: hm."]
+    rows = corpus.prepare([Review(i, x) for i, x in enumerate(texts)], Account())
+    places = [(row, x) for row in rows for x in row.sentences]
+    polarity = np.array([2, 2, 0, 0, 0, 0, 0, 2, 2, 0])
+    confidence = np.array([1, 1, 0.5, 1, 1, 0.5, 0.5, 1, 1, 0.5], np.float16)
+    found = Opinions(np.arange(10), None, None, polarity, confidence, None, None)
+    among_praise, among_blame, alone, boxed = mood.confidences(found, places)[[2, 5, 6, 9]]
+    assert among_praise < 0.4 < alone == 0.5 == boxed < among_blame
 
 
 def test_reasons_general_verdicts_and_names_that_the_text_does_not_use(model):

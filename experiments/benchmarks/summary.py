@@ -18,6 +18,7 @@ from sentiment.summary.report.folder import SummaryFolder
 from sentiment.summary.sentences import Words
 
 _SENTENCES = 2000
+# It has the shape and the vocabulary of the layers that we read with.
 _ONNX_BUILD, _ONNX_BATCH = ("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), 32
 
 

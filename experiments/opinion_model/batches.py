@@ -9,10 +9,11 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from experiments.opinion_model.examples import Domain, Example, Opinion
-from experiments.opinion_model.variations import VARIATIONS, stock_of
+from experiments.opinion_model.variations import stock_of, varied
 from sentiment.data.labels import ABSENT
-from sentiment.networks.opinion_heads import REASON_SIZE, unit
+from sentiment.networks.opinion_heads import REASON_SIZE, topic_layer, unit
 from sentiment.networks.packing import Packed
+from sentiment.settings import DEFAULT_ENCODER
 from sentiment.summary.opinion_model import FrozenEncoder
 from sentiment.summary.sentences import FUNCTION_WORDS
 
@@ -53,8 +54,15 @@ class Batcher:
         self._plain = sorted(plain - self._headings - targets)
         products = (x for domain in domains for x in domain.products)
         phrases = sorted({*reasons, *targets, *self._headings, *self._plain, *products})
-        self._meanings = dict(zip(phrases, unit(encoder.meanings(phrases)), strict=True))
-        self._reasons = _principal({x: self._meanings[x] for x in sorted(reasons)})
+        meanings = encoder.meanings(phrases)
+        self.centre = meanings.mean(axis=0)
+        self._meanings = dict(zip(phrases, unit(meanings - self.centre), strict=True))
+        # MiniLM, which was fitted on paraphrases, says which reasons are alike.
+        self._reasons = _principal(sorted(reasons), FrozenEncoder(DEFAULT_ENCODER))
+
+    def topic_layer(self) -> dict[str, np.ndarray]:
+        readings = self._encoder.readings(list(self._meanings))
+        return topic_layer(readings, np.array(list(self._meanings.values())))
 
     @property
     def steps_per_epoch(self) -> int:
@@ -72,11 +80,11 @@ class Batcher:
             -1, DOMAINS, 1 + SENTENCES
         )
 
-    def batch(self, parts: np.ndarray, rng: np.random.Generator, variation: str = "none") -> Batch:
+    def batch(self, parts: np.ndarray, rng: np.random.Generator) -> Batch:
         chosen = [
             (self._domains[x], self._domains[x].examples[i]) for x, *own in parts for i in own
         ]
-        chosen = [(x, VARIATIONS[variation](self._stock, x, example, rng)) for x, example in chosen]
+        chosen = [(x, varied(self._stock, x, example, rng)) for x, example in chosen]
         texts, sizes = zip(*(self._encoder.ids(x.words) for _, x in chosen), strict=True)
         tokens = self._encoder.shape.pack(texts, len(texts))
         tags = np.full((3, *tokens.tokens.T.shape), NO_LABEL, np.int32)
@@ -142,8 +150,8 @@ def _relations(domain: Domain, example: Example, opinion: Opinion) -> dict[str, 
     )
 
 
-def _principal(meanings: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    centred = np.array(list(meanings.values()))
+def _principal(phrases: Sequence[str], encoder: FrozenEncoder) -> dict[str, np.ndarray]:
+    centred = unit(encoder.readings(phrases))
     centred -= centred.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred)[1][:, -REASON_SIZE:]
-    return dict(zip(meanings, unit(centred @ axes), strict=True))
+    return dict(zip(phrases, unit(centred @ axes), strict=True))

@@ -3,14 +3,12 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
-import jax
 import numpy as np
 
 from experiments.opinion_model import examples, hu_liu_scores, table_scores
 from experiments.opinion_model.batches import Batcher
-from experiments.opinion_model.training import OpinionLearner, Recipe
+from experiments.opinion_model.training import OpinionLearner, Recipe, blended
 from sentiment.data.reading import read_reviews
 from sentiment.errors import SentimentError
 from sentiment.runs import loop
@@ -31,23 +29,18 @@ def domains(without: Sequence[str]) -> list[examples.Domain]:
 
 
 def fit(
-    data: Sequence[examples.Domain], encoder: FrozenEncoder, rounds: Sequence[Recipe], workdir: str
+    data: Sequence[examples.Domain], encoder: FrozenEncoder, recipe: Recipe, workdir: str
 ) -> Weights:
     sentences = sum(len(x.examples) for x in data)
     log.info("Fitting on %s sentences of %d domains.", f"{sentences:,}", len(data))
-    batcher, params = Batcher(data, encoder), dict[str, Any]()
-    content = hashlib.sha256(ascii((encoder.fingerprint, data)).encode())
-    for recipe in rounds:
-        # A folder for each round and state of the data, so that only the same fit is resumed.
-        content.update(ascii(recipe).encode())
-        folder = Workdir(f"{workdir}/{content.hexdigest()[:12]}")
-        with folder.locked():
-            checkpoints = loop.Checkpoints(folder.last_step(), folder.save_step, CHECKPOINT_SECONDS)
-            state, _ = loop.run(OpinionLearner(batcher, encoder, recipe, params), checkpoints)
-        # A later round counts half, which keeps what it gains and little of what it forgets.
-        end = jax.device_get(state.descent.params)
-        params = jax.tree.map(lambda x, y: (x + y) / 2, params, end) if params else end
-    return Weights(params, encoder.fingerprint)
+    batcher = Batcher(data, encoder)
+    # A folder for each recipe and state of the data, so that only the same fit is resumed.
+    content = hashlib.sha256(ascii((encoder.fingerprint, data, recipe)).encode())
+    folder = Workdir(f"{workdir}/{content.hexdigest()[:12]}")
+    with folder.locked():
+        checkpoints = loop.Checkpoints(folder.last_step(), folder.save_step, CHECKPOINT_SECONDS)
+        state, _ = loop.run(OpinionLearner(batcher, encoder, recipe), checkpoints)
+    return Weights(blended(state) | {"centre": batcher.centre}, encoder.fingerprint)
 
 
 def scores(model: OpinionModel, hu_liu: str, tables: Sequence[str]) -> Iterator[str]:

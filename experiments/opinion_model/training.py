@@ -21,7 +21,7 @@ from sentiment.summary.opinion_model import FrozenEncoder
 # How many wrong names of each kind an opinion meets in a user's list.
 _RIVALS, _FOREIGNERS = 8.0, 2.0
 _SHARPNESS = 10.0
-_SAME_MEANING = 0.6  # a foreign name with this cosine to a right one may be right too
+_SAME_MEANING = 0.5  # a foreign name with this cosine to a right one may be right too
 
 
 class Recipe(NamedTuple):
@@ -29,21 +29,18 @@ class Recipe(NamedTuple):
     rate: float = 1e-3
     rank: int = 64
     seed: int = 0
-    variation: str = "none"
-
-
-def rounds(epochs: int) -> list[Recipe]:
-    """In the proportion 4 to 2 to 1. Each starts the optimiser again."""
-    later = [
-        Recipe(2 * epochs // 7, rate=7e-4, seed=1, variation="hurried"),
-        Recipe(epochs // 7, rate=4e-4, seed=2, variation="rearranged"),
-    ]
-    return [Recipe(epochs - sum(x.epochs for x in later)), *(x for x in later if x.epochs)]
 
 
 class State(NamedTuple):
     step: int
     descent: gradient.State
+    early: Any  # the weights after the first epoch
+
+
+def blended(state: State) -> Any:
+    """Later epochs learn the names, but forget some of what the encoder knew of sentiment."""
+    early, last = jax.device_get((state.early, state.descent.params))
+    return jax.tree.map(lambda x, y: (x + 2 * y) / 3, early, last)
 
 
 def _mean(losses: Array, where: Array) -> Array:
@@ -120,7 +117,6 @@ class OpinionLearner:
     batcher: Batcher
     encoder: FrozenEncoder
     recipe: Recipe
-    start: Any = None  # the weights of an earlier round
 
     @property
     def epochs(self) -> int:
@@ -146,26 +142,27 @@ class OpinionLearner:
 
     def init(self) -> State:
         seed, example = self.recipe.seed, np.ones((1, self.encoder.shape.hidden_size), np.float32)
-        params = self.start or {
+        params = {
             "adapters": adapters.init(
                 self.encoder.params, self.recipe.rank, np.random.default_rng(seed)
             ),
             "tagger": Tagger().init(jax.random.key(seed), example)["params"],
             "namer": Namer().init(jax.random.key(seed), example)["params"],
         }
-        return State(0, jax.jit(gradient.init)(self._adam, params))
+        params["tagger"]["topic"] = self.batcher.topic_layer()
+        return State(0, jax.jit(gradient.init)(self._adam, params), jax.tree.map(np.array, params))
 
     def step(self, state: State) -> State:
         rng = np.random.default_rng((self.recipe.seed, state.step))
-        batch = self.batcher.batch(self._plan[state.step], rng, self.recipe.variation)
+        batch = self.batcher.batch(self._plan[state.step], rng)
         # Waiting keeps steps from queueing up, which would delay the answer to a signal.
         descent = jax.block_until_ready(state.descent)
-        return State(
-            state.step + 1, _update(self.encoder.shape, self._adam, self._frozen, descent, batch)
-        )
+        descent = _update(self.encoder.shape, self._adam, self._frozen, descent, batch)
+        return State(state.step + 1, descent, state.early)
 
     def end_epoch(self, state: State) -> tuple[State, Figures]:
-        mean = float(state.descent.loss_sum) / self.steps_per_epoch
-        return State(state.step, state.descent._replace(loss_sum=jnp.zeros((), jnp.float32))), {
-            "loss": mean
-        }
+        step, descent, early = state
+        if step == self.steps_per_epoch:
+            early = jax.tree.map(np.array, descent.params)
+        figures = {"loss": float(descent.loss_sum) / self.steps_per_epoch}
+        return State(step, descent._replace(loss_sum=jnp.zeros((), jnp.float32)), early), figures

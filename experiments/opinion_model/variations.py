@@ -5,7 +5,7 @@ The sentences that we keep are mostly whole and well spelt, and seldom say a thi
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +15,7 @@ from sentiment.data.labels import NEUTRAL
 from sentiment.data.plurals import singular
 from sentiment.summary.sentences import Words, tokens_of
 
-_AS_SCRAPS, _MISTYPED = 0.25, 0.12  # shares of the sentences
-_RESTATED, _HURRIED, _RUN_ON = 0.2, 0.4, 0.2
+_AS_SCRAPS, _RESTATED, _RUN_ON, _MISTYPED = 0.1, 0.05, 0.06, 0.07  # shares of the sentences
 _KINDS_OF_THING = 5
 _COPULAS = ("is", "was", "are", "were")
 _CIRCUMSTANCE = re.compile(
@@ -59,27 +58,16 @@ def stock_of(domains: Sequence[Domain]) -> Stock:
     return Stock(dict(verdicts), circumstances)
 
 
-def hurried(stock: Stock, domain: Domain, example: Example, rng: np.random.Generator) -> Example:
-    if rng.random() < _AS_SCRAPS:
-        example = _scraps(domain, rng) or example
-    return _mistyped(example, rng) if rng.random() < _MISTYPED else example
-
-
-def rearranged(stock: Stock, domain: Domain, example: Example, rng: np.random.Generator) -> Example:
+def varied(stock: Stock, domain: Domain, example: Example, rng: np.random.Generator) -> Example:
     """An opinion must not hang on the words that happened to stand around it."""
     lot = rng.random()
-    if lot < _RESTATED:
+    if lot < _AS_SCRAPS:
+        example = _scraps(domain, rng) or example
+    elif lot < _AS_SCRAPS + _RESTATED:
         example = _restated(stock, example, rng)
-    elif lot < _RESTATED + _HURRIED:
-        return hurried(stock, domain, example, rng)
-    return _run_on(example, _any(domain, rng), rng) if rng.random() < _RUN_ON else example
-
-
-VARIATIONS: dict[str, Callable[[Stock, Domain, Example, np.random.Generator], Example]] = {
-    "none": lambda stock, domain, example, rng: example,
-    "hurried": hurried,
-    "rearranged": rearranged,
-}
+    if rng.random() < _RUN_ON:
+        example = _run_on(example, _any(domain, rng), rng)
+    return _mistyped(example, rng) if rng.random() < _MISTYPED else example
 
 
 def _any(domain: Domain, rng: np.random.Generator) -> Example:

@@ -7,9 +7,9 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
-TOPIC_SIZE, REASON_SIZE = 384, 96  # topics lie in the encoder's own space
+TOPIC_SIZE, REASON_SIZE = 384, 96  # topics lie in the space of the encoder's meanings
 _INNER_SIZE = 512
-_CHANGE_SCALE = 0.1
+_SLOWNESS = 0.1  # of the layers that should keep what the encoder knows of meanings
 
 
 class Tags(NamedTuple):
@@ -27,8 +27,21 @@ class Tagger(nn.Module):
     def __call__(self, states: Float[Array, "... hidden"]) -> Tags:
         tags = nn.Dense(6, name="tags")(states)
         reason = nn.Dense(REASON_SIZE, name="reason")(states)
-        topic = states + _change("topic", states)
+        topic = _SLOWNESS * nn.Dense(TOPIC_SIZE, name="topic")(states)
         return Tags(tags[..., :4], tags[..., 4], tags[..., 5], topic, reason)
+
+
+def topic_layer(
+    readings: Float[np.ndarray, "phrases hidden"], meanings: Float[np.ndarray, "phrases topic"]
+) -> dict[str, np.ndarray]:
+    """The tagger's first weights: a ridge regression from phrases' readings to their meanings."""
+    centred = readings - readings.mean(axis=0)
+    gram = centred.T @ centred
+    ridge = 0.1 * gram.diagonal().mean() * np.eye(len(gram), dtype=np.float32)
+    kernel = np.linalg.solve(gram + ridge, centred.T @ meanings)
+    bias = (meanings - readings @ kernel).mean(axis=0)
+    scale = centred.std() / (centred @ kernel).std() / _SLOWNESS
+    return {"kernel": scale * kernel, "bias": scale * bias}
 
 
 class Names(NamedTuple):
@@ -53,8 +66,7 @@ class Namer(nn.Module):
 
 
 def _change(name: str, x: Array) -> Array:
-    """It starts at 0 and moves slowly, so that what the encoder knows of meanings is kept."""
-    return _CHANGE_SCALE * nn.Dense(TOPIC_SIZE, kernel_init=nn.initializers.zeros, name=name)(x)
+    return _SLOWNESS * nn.Dense(TOPIC_SIZE, kernel_init=nn.initializers.zeros, name=name)(x)
 
 
 def unit(vectors: Any) -> Any:

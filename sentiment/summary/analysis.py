@@ -12,7 +12,7 @@ from sentiment.errors import SentimentError
 from sentiment.models.neural.aspects import AspectModel
 from sentiment.runs import trained
 from sentiment.runtime.progress import log
-from sentiment.settings import DEFAULT_ENCODER, SUMMARY_ASPECTS, Data
+from sentiment.settings import SUMMARY_ASPECTS, SUMMARY_ENCODER, Data
 from sentiment.summary import (
     contrasts,
     corpus,
@@ -36,7 +36,7 @@ class Request(NamedTuple):
     data: Data
     aspects: Sequence[Aspect] = ()  # with none, they are discovered
     top: int = SUMMARY_ASPECTS  # how many to discover
-    encoder: str = DEFAULT_ENCODER
+    encoder: str = SUMMARY_ENCODER
     workdir: str = ""  # of an aspect model that does the labelling instead
     caches: Sequence[Path] = ()  # files of earlier readings; the first is brought up to date
     by: Sequence[str] = ()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sentiment.data import arguments
-from sentiment.settings import DEFAULT_ENCODER, SUMMARY_ASPECTS, Data
+from sentiment.settings import SUMMARY_ASPECTS, SUMMARY_ENCODER, Data
 from sentiment.summary import analysis, aspect_list
 from sentiment.summary.corrections import read as read_corrections
 from sentiment.summary.findings import Findings
@@ -63,7 +63,7 @@ def summarize(
     corrections: str | Path = "",
     top: int = SUMMARY_ASPECTS,
     workdir: str | Path = "",
-    encoder: str | Path = DEFAULT_ENCODER,
+    encoder: str | Path = SUMMARY_ENCODER,
     caches: Sequence[Path] = (),
     **reading: str,
 ) -> Summary:

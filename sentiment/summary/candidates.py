@@ -17,7 +17,8 @@ _LONGEST_NAME = 3
 _PHRASE_USES = 5
 # They stand in for any aspect or product, and name none.
 _EMPTY_NOUNS = word_set(
-    "thing stuff item product part bit lot way one time job work result experience problem issue"
+    "thing stuff item product part bit lot way one time job work result experience problem issue "
+    "flaw drawback downside complaint ability purpose"
 )
 _JOINTS = ("-", "of", "to", "for")  # as in "ease of use"
 # The share of a word's uses from which "this X" or "a great X" shows it to be the product.

@@ -23,12 +23,16 @@ class Row(NamedTuple):
     sentences: list[Sentence]
 
 
+def whole_of(review: Review) -> object:
+    """What the rows share that are the sentences of one review."""
+    return (review.product, review.review_number) if review.review_number else review.row
+
+
 def prepare(reviews: Sequence[Review], account: Account) -> list[Row]:
     """`account` gains the rows that are left out."""
     wholes: dict[object, list[Review]] = defaultdict(list)
     for review in reviews:
-        number = review.review_number
-        wholes[(review.product, number) if number else review.row].append(review)
+        wholes[whole_of(review)].append(review)
     units = repeats.units(list(wholes.values()))
     rows, seen, progress = [], set(), Progress("Preparing", "reviews", len(wholes))
     for done, (unit, parts) in enumerate(zip(units, wholes.values(), strict=True)):

@@ -20,7 +20,7 @@ _PHRASE_WEIGHT = 0.8  # a name of several words, against one of a single word
 _NAMES = 400  # the commonest of the candidates that would do as headings
 _LEAST_FITNESS = 1.0
 # Cosines from which two names are one aspect: by their meanings, or by the opinions near them.
-_SAME_MEANING, _SAME_OPINIONS = 0.8, 0.85
+_SAME_MEANING, _SAME_OPINIONS = 0.75, 0.85
 _RELATED = 0.4  # the same for an alias, such as "scroll wheel" under "controls"
 _MOST_ALIASES = 8
 _FEW_OPINIONS = 100  # among fewer, a single one makes an aspect
@@ -54,6 +54,7 @@ def discover(reading: Reading, model: OpinionModel, count: int) -> list[Aspect]:
     merit[[" " in x for x in spellings]] *= _PHRASE_WEIGHT
     worth = np.maximum(logits - LEAST_LOGIT, 0) * merit.astype(np.float32)
     worth[particular.opinions.polarity == NEGATIVE] *= _COMPLAINT_WEIGHT
+    worth *= particular.opinions.confidence[:, None].astype(np.float32) ** 2
     alike = _cosines(vectors)
     is_same = (alike >= _SAME_MEANING) | (_cosines(chances.T) >= _SAME_OPINIONS)
     chosen = _best_cover(worth, is_same, count, fewest)

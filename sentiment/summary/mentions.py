@@ -11,6 +11,7 @@ from jaxtyping import Bool, Float
 from sentiment.data import labels, text
 from sentiment.data.review import Passage
 from sentiment.models.neural.aspects import AspectModel
+from sentiment.summary import mood
 from sentiment.summary.aspect_list import Aspect
 from sentiment.summary.corpus import Row
 from sentiment.summary.opinion_model import GENERAL, OpinionModel
@@ -160,6 +161,7 @@ def read(rows: Sequence[Row], model: OpinionModel, cache: Cache) -> Reading:
     places = [(row, sentence) for row in rows for sentence in row.sentences]
     sides = [_SIDES.get(sentence.side, labels.NEUTRAL) for _, sentence in places]
     found = cache.read([sentence.tokens for _, sentence in places], model, sides)
+    found = found._replace(confidence=mood.confidences(found, places))
     return Reading(places, found.take(found.confidence >= _LEAST_CONFIDENCE))
 
 

@@ -23,12 +23,15 @@ from sentiment.networks.packing import Packed, side_by_side
 from sentiment.networks.pretrained import bert
 from sentiment.networks.sharding import by_lanes
 from sentiment.runtime import hosts
-from sentiment.settings import DEFAULT_ENCODER
+from sentiment.settings import SUMMARY_ENCODER
 from sentiment.summary.sentences import Words, spoken, tokens_of
 
 SHIPPED = Path(__file__).with_name("opinion_model.safetensors")
 GENERAL = "overall"  # the name that praise or blame of the whole lies near
 
+# Sentences pass through the lower half alone, where e5 tells praise from blame best.
+_READING_LAYERS = 6
+_QUERY = ("query", ":")  # e5 was trained with it in front of short texts
 _PIECES_PER_WORD = 6  # enough for any word; it bounds what a run of garbage can cost
 # A text is padded to the next of these. Each is compiled when it is first needed.
 _WIDTHS = (8, 12, 16, 20, 24, 30, 36, 46, 60, 96, 512)
@@ -36,7 +39,7 @@ _TOKENS_PER_CORE, _TOKENS_PER_CHIP = 512, 16_384
 
 
 class Weights(NamedTuple):
-    params: dict[str, Any]  # adapters, tagger and namer
+    params: dict[str, Any]  # adapters, tagger, namer, and the centre of all meanings
     encoder: str  # the fingerprint of the encoder that they were fitted on
 
     @property
@@ -56,15 +59,18 @@ class Weights(NamedTuple):
 
 
 class FrozenEncoder:
-    """The pretrained encoder, as it was published."""
+    """The pretrained encoder, as it was published. `shape` and `params` are its reading layers."""
 
-    def __init__(self, name: str = DEFAULT_ENCODER) -> None:
-        self.tokens, self.shape, self.params = bert.load(name)
+    def __init__(self, name: str = SUMMARY_ENCODER) -> None:
+        self.tokens, shape, params = self._whole = bert.load(name)
+        self.shape = shape._replace(layers=min(shape.layers, _READING_LAYERS))
+        upper = {f"layer_{i}" for i in range(self.shape.layers, shape.layers)}
+        self.params = {name: x for name, x in params.items() if name not in upper}
         self._pieces = functools.lru_cache(2**16)(self._pieces_of)
 
     @property
     def fingerprint(self) -> str:
-        last = self.params[f"layer_{self.shape.layers - 1}"]["down"]["kernel"]
+        last = self._whole.params[f"layer_{self._whole.shape.layers - 1}"]["down"]["kernel"]
         return hashlib.sha256(last.tobytes()).hexdigest()[:16]
 
     def ids(self, words: Words) -> tuple[Int[np.ndarray, " time"], list[int]]:
@@ -76,10 +82,22 @@ class FrozenEncoder:
         return self.tokens.text_ids(spoken(word))[:_PIECES_PER_WORD].tolist()
 
     def meanings(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrases hidden"]:
-        """The mean of each phrase's states."""
-        texts = [self.ids(tokens_of(x))[0][: self.shape.positions - 2] for x in phrases]
-        result = np.zeros((len(texts), self.shape.hidden_size), np.float32)
-        for numbers, means in _in_batches(_meanings, self.shape, self.params, texts):
+        """By the whole encoder. They all lie near one centre, which a caller must subtract."""
+        return self._means(self._whole.shape, [_QUERY + tokens_of(x) for x in phrases])
+
+    def readings(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrases hidden"]:
+        """The mean of each phrase's states, after the reading layers."""
+        return self._means(self.shape, list(map(tokens_of, phrases)))
+
+    @functools.cached_property
+    def _placed(self) -> tuple[Mesh, Any]:
+        """Phrases are few, so one copy of the weights is enough."""
+        return (mesh := hosts.mesh(1)), hosts.placed(self._whole.params, mesh)
+
+    def _means(self, shape: Architecture, phrases: Sequence[Words]) -> np.ndarray:
+        texts = [self.ids(x)[0][: shape.positions - 2] for x in phrases]
+        result = np.zeros((len(texts), shape.hidden_size), np.float32)
+        for numbers, means in _in_batches(_meanings, shape, *self._placed, texts):
             result[numbers] = means[: len(numbers)]
         return result
 
@@ -89,19 +107,20 @@ class OpinionModel:
         if encoder.fingerprint != weights.encoder:
             raise SentimentError(
                 "That encoder is not the model that the summary's weights were fitted to. "
-                f"Give a copy of {DEFAULT_ENCODER}."
+                f"Give a copy of {SUMMARY_ENCODER}."
             )
         self._weights, self.encoder = weights.params, encoder
 
     @functools.cached_property
-    def _params(self) -> dict[str, Any]:
+    def _placed(self) -> tuple[Mesh, Any]:
         merged = adapters.merged(self.encoder.params, self._weights["adapters"])
-        return {"encoder": bfloat16.with_rounded_kernels(merged), "tagger": self._weights["tagger"]}
+        own = {"encoder": bfloat16.with_rounded_kernels(merged), "tagger": self._weights["tagger"]}
+        return (mesh := hosts.mesh()), hosts.placed(own, mesh)
 
     def tags(self, sentences: Sequence[Words]) -> Iterator[tuple[list[int], Tags, np.ndarray]]:
         """Batches of sentences: their numbers, their tags by word end to end, and their lengths."""
         texts, sizes = zip(*map(self.encoder.ids, sentences), strict=True)
-        for numbers, tags in _in_batches(_tags, self.encoder.shape, self._params, texts):
+        for numbers, tags in _in_batches(_tags, self.encoder.shape, *self._placed, texts):
             yield (
                 numbers,
                 _by_word(tags, [sizes[i] for i in numbers]),
@@ -109,7 +128,7 @@ class OpinionModel:
             )
 
     def names(self, phrases: Sequence[str]) -> Names:
-        meanings = self.encoder.meanings(phrases)
+        meanings = self.encoder.meanings(phrases) - self._weights["centre"]
         padded = np.pad(meanings, ((0, -len(meanings) % 64), (0, 0)))
         parts = [
             jax.device_get(_names(self._weights["namer"], x))
@@ -130,14 +149,13 @@ def _by_word(tags: Tags, sizes: Sequence[list[int]]) -> Tags:
 
 
 def _in_batches(
-    function: Callable, shape: Architecture, params: Any, texts: Sequence[np.ndarray]
+    function: Callable, shape: Architecture, mesh: Mesh, params: Any, texts: Sequence[np.ndarray]
 ) -> Iterator[tuple[list[int], Any]]:
     """A text's batch has a shape that depends on its own length alone, and so has its rounding."""
     by_width = defaultdict(list)
     for i, text in enumerate(texts):
         by_width[next(x for x in _WIDTHS if x >= len(text) + 2)].append(i)
-    mesh, running = hosts.mesh(), None
-    params = hosts.placed(params, mesh)
+    running = None
     tokens = _TOKENS_PER_CORE if jax.default_backend() == "cpu" else _TOKENS_PER_CHIP
     for width, own in by_width.items():
         lanes = tokens // width * mesh.size

@@ -18,7 +18,7 @@ from sentiment.runtime.output import written_whole
 from sentiment.runtime.progress import bar, log
 from sentiment.summary import spans
 from sentiment.summary.opinion_model import OpinionModel
-from sentiment.summary.sentences import Words
+from sentiment.summary.sentences import LONGEST_ITEM, Words
 
 _AGAINST_THE_SIDE = 0.03  # how likely praise is among dislikes, beside a complaint
 
@@ -74,7 +74,8 @@ def _on_a_side(chances: Float[np.ndarray, "words 4"], side: int) -> Float[np.nda
     """In a box for likes or dislikes, to name a thing is to judge it. Clear words still win."""
     is_signed = chances[:, [NEGATIVE, POSITIVE]].sum(axis=1) > 0.5
     result = np.zeros_like(chances)
-    result[:, ABSENT] = chances[:, ABSENT] * (~is_signed & is_signed.any())
+    if is_signed.any() and len(chances) > LONGEST_ITEM:  # else it is one opinion as a whole
+        result[:, ABSENT] = chances[:, ABSENT] * ~is_signed
     result[:, POSITIVE - side] = chances[:, POSITIVE - side] * _AGAINST_THE_SIDE
     result[:, side] = 1 - chances[:, POSITIVE - side] - result[:, ABSENT] + 1e-6
     return result / result.sum(axis=1, keepdims=True)

@@ -46,7 +46,7 @@ _HEADING = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _LONGEST_UNDER_A_HEADING = 5
-LIST_JOINTS, _LONGEST_ITEM = word_set(", ; & / and"), 4
+LIST_JOINTS, LONGEST_ITEM = word_set(", ; & / and"), 4
 _PAUSES = word_set(", ; : ( ) . .. ... - -- – — ! ?")
 
 
@@ -152,7 +152,7 @@ def _items(tokens: Sequence[str], start: int, stop: int) -> list[tuple[int, int]
     """Those of a list such as "location, staff and the view", or none for any other sentence."""
     joints = [i for i in range(start, stop) if tokens[i] in LIST_JOINTS]
     items = [(a + 1, b) for a, b in pairwise([start - 1, *joints, stop])]
-    return items if all(end - first <= _LONGEST_ITEM for first, end in items) else []
+    return items if all(end - first <= LONGEST_ITEM for first, end in items) else []
 
 
 def _short_parts(tokens: Sequence[str], start: int, stop: int) -> Iterator[tuple[int, int]]:

@@ -4,12 +4,15 @@ from pathlib import Path
 
 from sentiment.errors import SentimentError
 from sentiment.runtime.output import local_path
-from sentiment.settings import DEFAULT_ENCODER
+from sentiment.settings import DEFAULT_ENCODER, SUMMARY_ENCODER
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
 _FILES = [CONFIG, WEIGHTS, "vocab.txt", "tokenizer.json", "tokenizer_config.json"]
-# Of the models that shipped configs name, so that a change on the hub changes no result.
-REVISIONS = {DEFAULT_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"}
+# Of the models that the project names, so that a change on the hub changes no result.
+REVISIONS = {
+    DEFAULT_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    SUMMARY_ENCODER: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+}
 
 
 def locate(name: str) -> Path:
