@@ -14,8 +14,6 @@ from sentiment.summary.corpus import Row, whole_of
 from sentiment.summary.opinions import Opinions
 from sentiment.summary.sentences import Sentence
 
-_WEIGHT = 1.5
-
 
 def confidences(
     opinions: Opinions, places: Sequence[tuple[Row, Sentence]]
@@ -37,4 +35,4 @@ def confidences(
 
     sign = opinions.polarity - NEUTRAL
     agreement = sign * elsewhere(sign) / (elsewhere(np.abs(sign)) + 2)  # from -1 to 1
-    return expit(logit(own) + _WEIGHT * np.log1p(agreement) * takes_part).astype(np.float16)
+    return expit(logit(own) + np.log1p(agreement) * takes_part).astype(np.float16)

@@ -62,16 +62,16 @@ class FrozenEncoder:
     """The pretrained encoder, as it was published. `shape` and `params` are its reading layers."""
 
     def __init__(self, name: str = SUMMARY_ENCODER) -> None:
-        self.tokens, shape, params = self._whole = bert.load(name)
+        self.tokens, shape, params = bert.load(name)
+        mesh = hosts.mesh(1)  # phrases are few, so one copy of the weights is enough for them
+        self._whole, self._placed = shape, (mesh, hosts.placed(params, mesh))
+        params = jax.device_get(self._placed[1])  # on a CPU, the same memory
+        last = params[f"layer_{shape.layers - 1}"]["down"]["kernel"]
+        self.fingerprint = hashlib.sha256(last.tobytes()).hexdigest()[:16]
         self.shape = shape._replace(layers=min(shape.layers, _READING_LAYERS))
         upper = {f"layer_{i}" for i in range(self.shape.layers, shape.layers)}
         self.params = {name: x for name, x in params.items() if name not in upper}
         self._pieces = functools.lru_cache(2**16)(self._pieces_of)
-
-    @property
-    def fingerprint(self) -> str:
-        last = self._whole.params[f"layer_{self._whole.shape.layers - 1}"]["down"]["kernel"]
-        return hashlib.sha256(last.tobytes()).hexdigest()[:16]
 
     def ids(self, words: Words) -> tuple[Int[np.ndarray, " time"], list[int]]:
         """The word pieces, and how many of them each word has."""
@@ -83,16 +83,11 @@ class FrozenEncoder:
 
     def meanings(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrases hidden"]:
         """By the whole encoder. They all lie near one centre, which a caller must subtract."""
-        return self._means(self._whole.shape, [_QUERY + tokens_of(x) for x in phrases])
+        return self._means(self._whole, [_QUERY + tokens_of(x) for x in phrases])
 
     def readings(self, phrases: Sequence[str]) -> Float[np.ndarray, "phrases hidden"]:
         """The mean of each phrase's states, after the reading layers."""
         return self._means(self.shape, list(map(tokens_of, phrases)))
-
-    @functools.cached_property
-    def _placed(self) -> tuple[Mesh, Any]:
-        """Phrases are few, so one copy of the weights is enough."""
-        return (mesh := hosts.mesh(1)), hosts.placed(self._whole.params, mesh)
 
     def _means(self, shape: Architecture, phrases: Sequence[Words]) -> np.ndarray:
         texts = [self.ids(x)[0][: shape.positions - 2] for x in phrases]

@@ -20,6 +20,8 @@ from sentiment.summary import spans
 from sentiment.summary.opinion_model import OpinionModel
 from sentiment.summary.sentences import LONGEST_ITEM, Words
 
+# Added to each word's logits. People take a side more readily than our labels do.
+_LEANING = np.array([0, -1, 0, 0], np.float32)
 _AGAINST_THE_SIDE = 0.03  # how likely praise is among dislikes, beside a complaint
 
 
@@ -53,7 +55,7 @@ def decode(
     tags: Tags, lengths: Int[np.ndarray, " sentences"], sides: Int[np.ndarray, " sentences"]
 ) -> Opinions:
     """From the tags of some sentences' words, end to end."""
-    chances, offsets = softmax(tags.polarity, axis=-1), np.cumsum(lengths) - lengths
+    chances, offsets = softmax(tags.polarity + _LEANING, axis=-1), np.cumsum(lengths) - lengths
     for i in np.flatnonzero(sides != NEUTRAL):
         own = slice(offsets[i], offsets[i] + lengths[i])
         chances[own] = _on_a_side(chances[own], sides[i])
