@@ -27,6 +27,7 @@ _MAY_HOLD_EMAIL = {
 }
 
 _GAP = r"[ .\u00a0\u2010-\u2015/()-]"
+_NOT_DIGITS = bytes(range(256)).translate(None, b"0123456789")
 _AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _MAY_BE_GAPS = b" ./()-" + bytes(range(128, 256))
 _NUMBER = re.compile(rf"(?<![\w$£€=])[+(]{{0,2}}\d(?:{_GAP}{{0,3}}\d){{6,30}}(?=x\d|[^\w%]|$)")
@@ -60,9 +61,14 @@ def masked(text: str) -> str:
         return text
     if _may_hold_an_address(text):
         text = _EMAIL.sub(_mask, text)
-    # This is far quicker than the search, and few texts have seven digits so close together.
-    may_hold_one = b"0" * 7 in text.encode(errors="replace").translate(_AS_ZEROS, _MAY_BE_GAPS)
-    return _NUMBER.sub(_without_telephones, text) if may_hold_one else text
+    return _NUMBER.sub(_without_telephones, text) if _may_hold_a_number(text) else text
+
+
+def _may_hold_a_number(text: str) -> bool:
+    """Far quicker than the search: few texts have seven digits, and fewer have them together."""
+    encoded = text.encode(errors="replace")
+    has_seven = len(encoded.translate(None, _NOT_DIGITS)) >= 7
+    return has_seven and b"0" * 7 in encoded.translate(_AS_ZEROS, _MAY_BE_GAPS)
 
 
 def _may_hold_an_address(text: str) -> bool:
