@@ -16,11 +16,11 @@ from sentiment.data import text
 from sentiment.data.labels import ABSENT, NEGATIVE, NEUTRAL, POSITIVE
 from sentiment.networks import adapters, bfloat16
 from sentiment.networks.encoder import Encoder
-from sentiment.networks.opinion_heads import REASON_SIZE, TOPIC_SIZE, Tags
+from sentiment.networks.opinion_heads import REASON_SIZE, TOPIC_SIZE, Tags, topic_layer, unit
 from sentiment.networks.packing import side_by_side
 from sentiment.networks.pretrained import bert
 from sentiment.runs.workdir import Workdir
-from sentiment.settings import SUMMARY_ENCODER
+from sentiment.settings import DEFAULT_ENCODER, SUMMARY_ENCODER
 from sentiment.summary import opinions, spans
 from sentiment.summary.opinion_model import SHIPPED, FrozenEncoder
 from tests.pretrained import from_hub, tiny_bert
@@ -171,7 +171,8 @@ def test_the_naming_loss_wants_own_then_broader_then_none_then_rivals():
 
 
 def test_fitting_learns_and_resumes(written, tmp_path, monkeypatch):
-    from_hub(SUMMARY_ENCODER, "model.safetensors")
+    for name in (SUMMARY_ENCODER, DEFAULT_ENCODER):
+        from_hub(name, "model.safetensors")
     data = [x._replace(examples=x.examples[:8]) for x in written[:8]]
     arguments, save_step = (data, FrozenEncoder(), training.Recipe(6, rank=2)), Workdir.save_step
 
@@ -185,6 +186,15 @@ def test_fitting_learns_and_resumes(written, tmp_path, monkeypatch):
     assert job.fit(*arguments, tmp_path / "a").digest == job.fit(*arguments, tmp_path / "b").digest
     losses = np.loadtxt(next(tmp_path.glob("a/*/history.csv")), delimiter=",", skiprows=1)[:, 1]
     assert losses[-1] < 0.95 * losses[0]
+
+
+def test_the_first_topic_layer_recovers_a_linear_map():
+    rng = np.random.default_rng(0)
+    readings = rng.normal(3, 1, (2000, 8))
+    meanings = (readings - 3) @ rng.normal(0, 1, (8, 5))
+    layer = topic_layer(readings, meanings)
+    found = unit(readings @ layer["kernel"] + layer["bias"])
+    assert (found * unit(meanings)).sum(axis=1).mean() > 0.99
 
 
 def test_the_measures():

@@ -133,7 +133,7 @@ def test_reasons_general_verdicts_and_names_that_the_text_does_not_use(model):
 def test_the_product_and_what_it_is_used_with_are_no_aspects(model):
     texts = [f"It fits on my {x} kayak. The kayak looks great now." for x in ("red", "old", "new")]
     texts += [f"I bought it for my kayak in {x}. The bolts rusted." for x in ("May", "June")]
-    texts += ["The cradle wobbles.", "The cradle is flimsy.", "Self-assembly was easy."]
+    texts += ["The cradle wobbles.", "The cradle is flimsy.", "It arrived late."]
     products = ["Rack"] * 5 + ["Roof cradle"] * 2 + ["Rack"]
     summary = sentiment.summarize(pandas.DataFrame({"text": texts, "product": products}))
     names = {x["aspect"] for x in summary.table}

@@ -23,6 +23,7 @@ _EMPTY_NOUNS = word_set(
     "flaw drawback downside complaint ability purpose"
 )
 _JOINTS = ("-", "of", "to", "for")  # as in "ease of use"
+_PARTICLES = {("-", x) for x in ("in", "out", "up", "on", "off")}  # as in "check-in"
 # The share of a word's uses from which "this X" or "a great X" shows it to be the product.
 _POINTED_AT, _JUDGED_AS_A_WHOLE = 0.1, 0.4
 _ON_MY = set(itertools.product(word_set("on for with to in into"), word_set("my your his her our")))
@@ -67,13 +68,15 @@ def _short_phrases(words: Words) -> Iterator[Words]:
 
 
 def _could_be_a_name(words: Words) -> bool:
-    ends = words[:1] if words[1:2] == ("-",) and words[-1].isalpha() else words[:1] + words[-1:]
+    ends = words[:1] if words[1:] in _PARTICLES else words[:1] + words[-1:]
     is_plain = all(x.isalpha() and len(x) > 1 and x not in FUNCTION_WORDS for x in ends)
     return is_plain and 0 < len(words) <= _LONGEST_NAME
 
 
 def _head(words: Words) -> Words:
     """The word that says what a phrase is: "app" in "great app" and in "app for learning"."""
+    if words[1:] in _PARTICLES:
+        return words
     return words[:1] if words[1:2] in (("to",), ("for",)) else words[-1:]
 
 

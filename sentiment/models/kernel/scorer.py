@@ -25,7 +25,9 @@ class WordScorer(Scorer):
 
     def saved_with(self, own: Arrays) -> Saved:
         metadata, arrays = self.features.saved()
-        return Saved({**metadata, "head": self.head.as_json()}, nested("features", arrays) | own)
+        return Saved(
+            {**metadata, "head": self.head.as_json()}, {**nested("features", arrays), **own}
+        )
 
 
 def head_and_features(run: KernelSettings, saved: Saved) -> tuple[Head, Features]:
