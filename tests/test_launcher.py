@@ -135,7 +135,7 @@ if "-P" in sys.argv:
 
     assert "Error" not in errors("train")
     assert "JAX sees no GPU" in errors("--gpu", "train")
-    assert re.findall(r"\[(\w+)]", (tmp_path / "installed").read_text()) == ["parquet", "gpu"]
+    assert re.findall(r"\[(\w+)]", (tmp_path / "installed").read_text()) == ["gpu"]
     assert "No wheel for this machine" in errors("test")
 
 
