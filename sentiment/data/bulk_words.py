@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from jaxtyping import Int
 
 from sentiment.data import text
@@ -20,6 +18,8 @@ class Words(NamedTuple):
 
 
 def numbered(passages: Iterable[str]) -> Words:
+    import pyarrow.compute as pc  # slow to import, and a network predicts without it
+
     # Arrow would find an empty word at a space on the edge, and in a passage without words.
     spaced = [text.spaced(x).strip().encode() for x in passages]
     lists = pc.ascii_split_whitespace(_strings(list(filter(None, spaced))))
@@ -31,5 +31,7 @@ def numbered(passages: Iterable[str]) -> Words:
 
 def _strings(encoded: list[bytes]) -> Any:
     """`pa.array` imports pandas, which takes longer than splitting 30,000 reviews."""
+    import pyarrow as pa
+
     offsets = pa.py_buffer(np.cumsum([0, *map(len, encoded)], dtype=np.int64))
     return pa.LargeStringArray.from_buffers(len(encoded), offsets, pa.py_buffer(b"".join(encoded)))

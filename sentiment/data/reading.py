@@ -224,7 +224,7 @@ def _reason_to_leave_out(
     if _is_of_totals(body, cells):
         return _OF_TOTALS
     # A model needs a body, but a summary reads a title alone too.
-    if not (body or (target is None and text.title(found.summary))):
+    if not (body or (target is None and found.title)):
         return _EMPTY
     if "status" in cells and values.is_hidden(cells["status"], status_column):
         return "marked as spam or unpublished"

@@ -65,13 +65,16 @@ class Review(NamedTuple):
         return self.text if self.is_clean else _body(self.text, self.further)
 
     @property
+    def title(self) -> str:
+        return self.summary if self.is_clean else text.title(self.summary)
+
+    @property
     def cleaned(self) -> Cleaned:
-        title = self.summary if self.is_clean else text.title(self.summary)
-        return Cleaned(title, self.body, self.description and text.clean(self.description))
+        return Cleaned(self.title, self.body, self.description and text.clean(self.description))
 
     @property
     def whole(self) -> str:
-        return self.cleaned.whole
+        return Cleaned(self.title, self.body, "").whole
 
     @property
     def labels(self) -> tuple:

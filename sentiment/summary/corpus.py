@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sentiment.data import text
 from sentiment.data.account import Account
 from sentiment.data.review import Passage, Review
 from sentiment.runtime.progress import Progress
@@ -39,7 +38,7 @@ def prepare(reviews: Sequence[Review], account: Account) -> list[Row]:
         first, reason = parts[0], ""
         if (unit, first.product) in seen:
             reason = "repeated"
-        elif not language.is_english(" ".join(x.body or text.title(x.summary) for x in parts)):
+        elif not language.is_english(" ".join(x.body or x.title for x in parts)):
             reason = NOT_ENGLISH
         seen.add((unit, first.product))
         for review in parts:
@@ -63,7 +62,7 @@ def _english_sentences(review: Review, account: Account) -> list[Sentence]:
 
 def _worth_reading(review: Review) -> list[Passage]:
     """Shops make titles from the stars, and from the first words of the text."""
-    title = text.title(review.summary).rstrip(". ")
+    title = review.title.rstrip(". ")
     if review.summary and (not title or review.body.startswith(title)):
         return review.passages[1:]
     return review.passages
